@@ -1,0 +1,1 @@
+"""The window, its workspaces and the command line."""

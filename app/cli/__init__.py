@@ -1,0 +1,45 @@
+"""The `farwatch` command. Command modules import their heavy libraries inside the command, so --help stays quick."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from core.errors import UserError, describe
+
+# Each module here that is named after a command defines it, as `command`: a function, or a Typer group.
+ORDER = "open demo detect scan events export verify frames check convert split train teach evaluate models"
+COMMANDS = [name for name in ORDER.split() if find_spec(f"app.cli.{name}")]
+WINDOW_COMMAND = "open"
+
+
+def build(names: list[str]) -> typer.Typer:
+    cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @cli.callback()
+    def farwatch() -> None:
+        """Find small, distant people and vehicles in surveillance video.
+
+        With no command, `farwatch [PATH [CLASS_FILE [SAVE_DIR]]]` opens the window.
+        """
+
+    for name in names:
+        command = import_module(f"app.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            cli.add_typer(command, name=name)
+        else:
+            cli.command(name)(command)
+    return cli
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or (arguments[0] not in COMMANDS and not arguments[0].startswith("-")):
+        arguments = [WINDOW_COMMAND, *arguments]
+    names = [arguments[0]] if arguments[0] in COMMANDS else COMMANDS
+    try:
+        build(names)(arguments, prog_name="farwatch")
+    except (UserError, OSError) as error:
+        print(f"farwatch: {describe(error)}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Label formats, dataset discovery, check and split."""

@@ -1,0 +1,56 @@
+"""Geometry on (N, 4) arrays of x1, y1, x2, y2, in pixels of the picture as displayed."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Box = tuple[float, float, float, float]
+Boxes = NDArray[np.float32]
+Floats = NDArray[np.float32]
+Size = tuple[int, int]  # width, height
+
+
+def as_boxes(values: ArrayLike) -> Boxes:
+    return np.asarray(values, dtype=np.float32).reshape(-1, 4)
+
+
+def sides(boxes: Boxes) -> Floats:
+    """Width and height of each box."""
+    return boxes[:, 2:] - boxes[:, :2]
+
+
+def centres(boxes: Boxes) -> Floats:
+    return (boxes[:, :2] + boxes[:, 2:]) * np.float32(0.5)
+
+
+def areas(boxes: Boxes) -> Floats:
+    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+
+
+def grown(boxes: Boxes, margin: ArrayLike) -> Boxes:
+    """Each box with a margin on every side: one number, or one per box."""
+    return as_boxes(boxes + np.reshape(margin, (-1, 1)) * [-1, -1, 1, 1])
+
+
+def clipped(boxes: Boxes, size: Size) -> Boxes:
+    return as_boxes(boxes.clip(0, size * 2))
+
+
+def intersections(first: Boxes, second: Boxes) -> Floats:
+    """Shared area of every pair, as a (len(first), len(second)) matrix."""
+    width = np.minimum(first[:, None, 2], second[:, 2]) - np.maximum(first[:, None, 0], second[:, 0])
+    height = np.minimum(first[:, None, 3], second[:, 3]) - np.maximum(first[:, None, 1], second[:, 1])
+    shared: Floats = np.maximum(width, 0) * np.maximum(height, 0)
+    return shared
+
+
+def iou(first: Boxes, second: Boxes) -> Floats:
+    """Intersection over union of every pair."""
+    shared = intersections(first, second)
+    ratio: Floats = shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
+    return ratio
+
+
+def share_inside(first: Boxes, second: Boxes) -> Floats:
+    """For every pair, how much of the box from `first` lies inside the box from `second`."""
+    ratio: Floats = intersections(first, second) / np.maximum(areas(first)[:, None], 1e-9)
+    return ratio

@@ -1,0 +1,1 @@
+"""Decoding, recordings, scans, events and evidence."""

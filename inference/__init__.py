@@ -1,0 +1,1 @@
+"""Running a model on pictures: tiling, motion regions, tracking and evaluation."""

@@ -1,0 +1,7 @@
+from multiprocessing import freeze_support
+
+from app.cli import main
+
+if __name__ == "__main__":
+    freeze_support()
+    main()

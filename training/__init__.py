@@ -1,0 +1,1 @@
+"""Networks and everything else that needs torch."""

@@ -1,0 +1,1 @@
+"""Qt views that show state and emit intent."""
