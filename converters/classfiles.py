@@ -1,0 +1,90 @@
+"""Finds a dataset's class list: data.yaml, classes.txt or a Darknet .names file."""
+
+from pathlib import Path
+from typing import Any
+
+from converters.fitting import LabelError
+from converters.layout import Layout
+from core.classes import ClassList, read_class_names
+from core.dataset import Fault
+from core.text import read_text
+
+MAX_CLASSES = 100_000
+_LISTS = ("classes.txt", "predefined_classes.txt", "_classes.txt", "labels.txt")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """Every value stays text, so that classes named `no` or `007` keep their names."""
+    import yaml
+
+    try:
+        content = yaml.load(read_text(path), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise LabelError(path, f"not valid YAML ({' '.join(str(error).split()):.160})") from error
+    return {str(key).lower(): value for key, value in content.items()} if isinstance(content, dict) else {}
+
+
+def description_files(layout: Layout) -> list[Path]:
+    """Class lists and YAML files in the dataset, or just above a part of one such as images/train."""
+    files = dict(layout.files)
+    found = _descriptions(files)
+    if not found and layout.suffix == ".txt":
+        for parent in layout.root.parents[:2]:
+            if found := _descriptions({parent: [path.name for path in parent.glob("*")]}):
+                break
+    return found
+
+
+def find_classes(layout: Layout, class_file: Path | None = None) -> ClassList:
+    """The dataset's own class list, then any further names from `class_file`.
+
+    YOLO labels hold only ids, so there two lists that disagree are an error.
+    """
+    lists = {path: names for path in description_files(layout) if (names := _names_in(path))}
+    longest = max(lists, key=lambda path: (len(lists[path]), path.suffix == ".txt"), default=None)
+    names = lists[longest] if longest else []
+    for path, others in lists.items():
+        if layout.suffix == ".txt" and others != names[: len(others)]:
+            index = next(index for index, name in enumerate(others) if name != names[index])
+            both = f"class {index} is “{others[index]}” here, but “{names[index]}” in {longest}"
+            raise LabelError(path, f"the class lists disagree: {both}. Correct or remove one", Fault.CLASSES)
+    home = next((path for path in lists if not _is_yaml(path)), None)
+    extra = [name for name in (_names_in(class_file) if class_file else []) if name not in names]
+    return ClassList(names + extra, home or _new_list(layout))
+
+
+def _new_list(layout: Layout) -> Path:
+    """Beside the labels, as labelImg has it, unless they fill several folders."""
+    folders = set(layout.label_folders.values())
+    return (folders.pop() if len(folders) == 1 and layout.suffix == ".txt" else layout.root) / "classes.txt"
+
+
+def _descriptions(files: dict[Path, list[str]]) -> list[Path]:
+    return [
+        folder / name
+        for folder, names in files.items()
+        for name in sorted(
+            name for name in names if name.lower().endswith((".names", ".labels", ".yaml", ".yml", *_LISTS))
+        )
+        if not name.lower().endswith(".txt") or name.lower() in _LISTS
+    ]
+
+
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def _names_in(path: Path) -> list[str]:
+    if not _is_yaml(path):
+        return read_class_names(path)
+    names = read_yaml(path).get("names") or []
+    if isinstance(names, str):  # The name of a class file, which is found anyway.
+        return []
+    if isinstance(names, dict):
+        if not all(key.isdecimal() and int(key) < MAX_CLASSES for key in names):
+            raise LabelError(path, f"class ids under `names` must be whole numbers below {MAX_CLASSES}", Fault.CLASSES)
+        by_id = {int(key): name for key, name in names.items()}
+        names = [by_id.get(index, f"class{index}") for index in range(max(by_id) + 1)]
+    if not all(isinstance(name, str) and name.strip() for name in names):
+        raise LabelError(path, "every class under `names` must be a name", Fault.CLASSES)
+    return [name.strip() for name in names]

@@ -1,0 +1,206 @@
+"""Which label file belongs to which image, decided from names alone so that a large folder opens at once."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core.errors import FileError
+from core.images import is_image_name, natural_key, walk
+
+Listing = dict[Path, list[str]]  # folder -> names of files in it
+
+IMAGE_FOLDERS = ("images", "JPEGImages", "image", "imgs", "img")
+LABEL_FOLDERS = ("Annotations", "annotations", "labels", "label", "xmls", "xml")
+_ROLES = frozenset(name.lower() for name in IMAGE_FOLDERS + LABEL_FOLDERS)
+_NOT_DATA = frozenset({"segmentationclass", "segmentationobject", "imagesets"})  # Masks share the images' names.
+_NOT_LABELS = re.compile(
+    r"(\w*classes|labels|labelmap|names|obj|readme.*|licen[cs]e|notes?|requirements|(train|val|valid|test|default)(val)?)"
+    r"\.txt",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Layout:
+    """A dataset with a label file per image."""
+
+    root: Path
+    suffix: str  # .xml or .txt
+    files: Listing  # Everything that was found, class lists and data.yaml too.
+    images: list[Path] = field(default_factory=list)  # in natural order
+    labels: dict[Path, Path] = field(default_factory=dict)  # image -> its label file, where there is one
+    clashes: dict[Path, tuple[Path, ...]] = field(default_factory=dict)  # image -> all that would share its label file
+    orphans: list[Path] = field(default_factory=list)  # label files with no image
+    label_folders: dict[Path, Path] = field(default_factory=dict)  # image folder -> where new label files go
+
+    def label_path(self, image: Path) -> Path:
+        """The image's label file, or where it is to be made. Its folder may not exist yet."""
+        return self.labels.get(image) or self.label_folders.get(image.parent, image.parent) / (image.stem + self.suffix)
+
+
+def survey(path: Path, images: Path | None = None, save_folder: Path | None = None) -> Layout:
+    """Pair what is in the folder `path`. Either its images or its labels may be said to lie elsewhere."""
+    root = path.absolute()
+    for folder in (root, images):
+        if folder and not folder.is_dir():
+            raise FileError(folder, "not a folder" if folder.exists() else "no such folder")
+    files = list_files(root)
+    pictures = image_listing(list_files(images.absolute()) if images else files)
+    if not pictures and not images:
+        pictures = image_listing(_beside(root, IMAGE_FOLDERS, any_sibling=True))
+    if save_folder:
+        save_folder = save_folder.absolute()
+        label_files = list_files(save_folder)
+    else:
+        label_files = files | _beside(root, LABEL_FOLDERS)
+    suffix = _label_suffix(label_files, pictures)
+    layout = Layout(root, suffix, files | label_files)
+    _Pairing(layout, pictures, _label_listing(label_files, suffix), save_folder).run()
+    return layout
+
+
+def list_files(folder: Path) -> Listing:
+    return dict(walk(folder))
+
+
+def image_listing(files: Listing) -> Listing:
+    found = {
+        folder: sorted(filter(is_image_name, names), key=natural_key)
+        for folder, names in files.items()
+        if folder.name.lower() not in _NOT_DATA
+    }
+    return {folder: names for folder, names in found.items() if names}
+
+
+def stem_key(name: str) -> str:
+    """The name less its last suffix. Windows and macOS ignore letter case and the way accents are composed."""
+    stem = name.rpartition(".")[0].lower()
+    return stem if stem.isascii() else unicodedata.normalize("NFC", stem)
+
+
+def _beside(root: Path, names: Iterable[str], any_sibling: bool = False) -> Listing:
+    """The other half of a dataset that was opened at, say, images/train or Annotations."""
+    for depth, folder in enumerate([root, *root.parents][:2]):
+        if folder.name.lower() in _ROLES or (any_sibling and depth == 0):
+            for name in names:
+                other = folder.parent / name / root.relative_to(folder)
+                if other.is_dir() and not other.samefile(root):
+                    return list_files(other)
+    return {}
+
+
+def _label_listing(files: Listing, suffix: str) -> Listing:
+    found = {
+        folder: [name for name in names if name[-4:].lower() == suffix]
+        for folder, names in files.items()
+        if folder.name.lower() not in _NOT_DATA and folder.parent.name.lower() != "imagesets"
+    }
+    return {folder: names for folder, names in found.items() if names}
+
+
+def _label_suffix(files: Listing, pictures: Listing) -> str:
+    """XML, as in labelImg, unless only text files match the images."""
+    xml, text = _label_listing(files, ".xml"), _label_listing(files, ".txt")
+    if any(not _NOT_LABELS.fullmatch(name) for names in text.values() for name in names):
+        stems = {stem_key(name) for names in pictures.values() for name in names}
+        in_xml, in_text = (
+            stems.intersection(stem_key(name) for names in listing.values() for name in names)
+            for listing in (xml, text)
+        )
+        return ".txt" if len(in_text) > len(in_xml) or not (stems or xml) else ".xml"
+    has_yaml = any(name.lower() == "data.yaml" for names in files.values() for name in names)
+    return ".txt" if has_yaml and not xml else ".xml"
+
+
+def _place(folder: Path) -> tuple[str, ...]:
+    """The same for images/train and labels/train."""
+    return tuple(part for part in map(str.lower, folder.parts) if part not in _ROLES)
+
+
+class _Pairing:
+    def __init__(self, layout: Layout, pictures: Listing, labels: Listing, save_folder: Path | None) -> None:
+        self.layout = layout
+        self.pictures = pictures
+        self.save_folder = save_folder
+        self.labels = labels
+        self.stems = {folder: {stem_key(name): name for name in names} for folder, names in labels.items()}
+        self.by_place: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+        for folder in labels:
+            self.by_place[_place(folder)].append(folder)
+        self.used: dict[Path, set[str]] = defaultdict(set)
+
+    def run(self) -> None:
+        counterparts = {folder: self._counterparts(folder) for folder in self.pictures}
+        taken = {folder for folders in counterparts.values() for folder in folders}
+        # A folder of labels that mirrors no folder of images, such as labelImg's save folder, may serve any of them.
+        loose: dict[str, list[Path]] = defaultdict(list)
+        for folder, stems in self.stems.items():
+            if folder == self.save_folder or folder not in taken:
+                for stem in stems:
+                    loose[stem].append(folder)
+        claims: dict[object, list[Path]] = defaultdict(list)
+        for folder, names in self.pictures.items():
+            self._pair_folder(folder, names, counterparts[folder], loose, claims)
+        for images in claims.values():
+            if len(images) > 1:
+                self.layout.clashes.update(dict.fromkeys(images, tuple(images)))
+        for folder, names in self.labels.items():
+            unused = sorted(set(names) - self.used[folder], key=natural_key)
+            self.layout.orphans += [folder / name for name in unused if not _NOT_LABELS.fullmatch(name)]
+
+    def _counterparts(self, folder: Path) -> list[Path]:
+        if self.save_folder:
+            mirror = self._mirror(folder)
+            return [mirror] if mirror in self.stems else []
+        return sorted(self.by_place.get(_place(folder), []), key=lambda other: other != folder)
+
+    def _pair_folder(
+        self,
+        folder: Path,
+        names: list[str],
+        counterparts: list[Path],
+        loose: dict[str, list[Path]],
+        claims: dict[object, list[Path]],
+    ) -> None:
+        near = [(other, self.stems[other]) for other in counterparts]
+        homes: Counter[Path] = Counter()
+        for name in names:
+            image, stem = folder / name, stem_key(name)
+            self.layout.images.append(image)
+            home = next((other for other, stems in near if stem in stems), None)
+            if home is None and stem in loose:
+                home = self._likeliest(loose[stem], folder)
+            if home is not None:
+                label = self.stems[home][stem]
+                self.layout.labels[image] = home / label
+                self.used[home].add(label)
+                homes[home] += 1
+            claims[home or folder, stem].append(image)
+        usual = homes.most_common(1)[0][0] if homes else None
+        self.layout.label_folders[folder] = self._new_home(folder, usual)
+
+    @staticmethod
+    def _likeliest(candidates: list[Path], folder: Path) -> Path:
+        parts = set(_place(folder))
+        return min(candidates, key=lambda other: len(parts.symmetric_difference(_place(other))))
+
+    def _mirror(self, folder: Path) -> Path:
+        assert self.save_folder
+        inside = folder.relative_to(self.layout.root).parts if folder.is_relative_to(self.layout.root) else ()
+        return self.save_folder.joinpath(*(part for part in inside if part.lower() not in _ROLES))
+
+    def _new_home(self, folder: Path, usual: Path | None) -> Path:
+        """Where this folder's labels are already, if no other folder's images could claim the same names there."""
+        if self.save_folder:
+            return self._mirror(folder)
+        if usual and (len(self.pictures) == 1 or _place(usual) == _place(folder)):
+            return usual
+        for images in [folder, *folder.parents][:2]:
+            if images.name.lower() in _ROLES:
+                for name in LABEL_FOLDERS:
+                    if (images.parent / name).is_dir():
+                        return images.parent / name / folder.relative_to(images)
+        return folder

@@ -1,0 +1,75 @@
+"""The class list. A class's id is its line number, so names are only ever added at the end or renamed in place."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from core.atomic import write_text
+from core.dataset import IGNORE_LABEL
+from core.errors import FileError, UserError
+from core.text import read_text
+
+
+def read_class_names(path: Path) -> list[str]:
+    """One name a line. Blank lines name nothing and take no id."""
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not name or not name.replace("\u3000", " ").replace("\xa0", " ").isprintable():
+        raise UserError(f"{name!r} cannot be a class name: it must be one line of text")
+    return name
+
+
+class ClassList:
+    """Changes stay in memory until `save`, which writes to `path` if there is one."""
+
+    def __init__(self, names: Iterable[str] = (), path: Path | None = None) -> None:
+        self.path = path
+        self._names = list(names)
+        self._saved = read_class_names(path) if path and path.is_file() else []
+
+    @staticmethod
+    def load(path: Path) -> "ClassList":
+        return ClassList(read_class_names(path), path)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def index(self, name: str) -> int:
+        return self._names.index(name)
+
+    def add(self, name: str) -> int:
+        """The id of `name`, which is appended if it is new."""
+        if name not in self._names:
+            name = checked_name(name)
+            if name == IGNORE_LABEL:
+                raise UserError(f"“{IGNORE_LABEL}” is the name of regions to ignore, and cannot be a class")
+            if name not in self._names:
+                self._names.append(name)
+        return self.index(name)
+
+    def rename(self, old: str, new: str) -> None:
+        """`new` takes the id of `old`. If it has one already this is a merge, and `old` keeps its id, unused."""
+        new = checked_name(new)
+        if new not in self._names:
+            self._names[self.index(old)] = new
+
+    def save(self) -> None:
+        if self.path is None or self._names == self._saved:
+            return
+        if self.path.is_file() and read_class_names(self.path) not in (self._saved, self._names):
+            raise FileError(self.path, "the class list was changed by someone else; open the folder again")
+        names = list(self._names)
+        write_text(self.path, "".join(f"{name}\n" for name in names))
+        self._saved = names

@@ -1,0 +1,174 @@
+"""The one image loader. The canvas, export and training all see the same upright, 8-bit RGB pixels."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from core.atomic import write_bytes
+from core.boxes import Size
+from core.errors import FileError, require_file
+
+if TYPE_CHECKING:
+    from core.picture import Pixels
+
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"})
+MAX_PIXELS = 400_000_000
+UPRIGHT = 1  # The EXIF orientation of pixels stored as they are displayed.
+
+Image.MAX_IMAGE_PIXELS = None  # `_opened` applies our own limit, with a message that names the file.
+_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "PPM", "GIF")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_DIGITS = re.compile(r"\d+")
+
+
+class Header(NamedTuple):
+    """What is known of an image without decoding it."""
+
+    size: Size  # as displayed
+    orientation: int = UPRIGHT
+
+    @property
+    def stored_size(self) -> Size:
+        return self.size[::-1] if self.orientation >= 5 else self.size
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path) as image:
+        orientation = _orientation(image)
+        return Header(image.size[::-1] if orientation >= 5 else image.size, orientation)
+
+
+def image_size(path: Path) -> Size:
+    """Width and height as displayed, from the header alone."""
+    return read_header(path).size
+
+
+def load_image(path: Path, at_least: Size | None = None) -> Pixels:
+    """Upright RGB. With `at_least`, a JPEG may come at a half, quarter or eighth of its size, which is much quicker."""
+    with _opened(path) as image:
+        orientation = _orientation(image)
+        if at_least:
+            image.draft(None, at_least[::-1] if orientation >= 5 else at_least)
+        rgb = _as_rgb(image, path)
+        return np.array(rgb.transpose(_TURNS[orientation]) if orientation in _TURNS else rgb)
+
+
+def save_image(path: Path, rgb: Pixels) -> None:
+    """Atomic. The suffix gives the format; JPEG keeps full colour resolution, for the sake of tiny objects."""
+    kind = Image.registered_extensions().get(path.suffix.lower())
+    if kind not in _FORMATS:
+        raise FileError(path, "the name must end in .jpg, .png or another image suffix")
+    encoded = io.BytesIO()
+    options = {"quality": 95, "subsampling": 0} if kind == "JPEG" else {}
+    Image.fromarray(rgb).save(encoded, kind, **options)
+    write_bytes(path, encoded.getvalue())
+
+
+def find_images(folder: Path) -> list[Path]:
+    """Every image below `folder`, in natural order."""
+    return [
+        parent / name
+        for parent, names in walk(folder)
+        for name in sorted(filter(is_image_name, names), key=natural_key)
+    ]
+
+
+def is_image_name(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in IMAGE_SUFFIXES
+
+
+def natural_key(name: str) -> str:
+    """Sorts frame2 before frame10, whatever the letter case."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder with the names of its files. Hidden ones are passed over, and links are followed once."""
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted((name for name in folders if not name.startswith((".", "__MACOSX"))), key=natural_key)
+        yield Path(parent), [name for name in names if name[0] != "."]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                limit = f"{MAX_PIXELS // 10**6} megapixels"
+                raise FileError(path, f"the image is {image.width}×{image.height}, above the limit of {limit}")
+            yield image
+    except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
+        require_file(path)
+        if isinstance(error, UnidentifiedImageError):
+            raise FileError(path, "not an image, or its header is truncated or damaged") from error
+        if isinstance(error, OSError) and error.strerror:
+            raise FileError(path, f"cannot be read ({error.strerror})") from error
+        fault = "truncated: part of the picture is missing" if "truncated" in str(error).lower() else "damaged"
+        raise FileError(path, f"the image is {fault}") from error
+
+
+def _orientation(image: Image.Image) -> int:
+    # Pillow turns TIFF files itself, and would decode a whole PNG to look for a late EXIF block.
+    if "exif" not in image.info or image.format == "TIFF":
+        return UPRIGHT
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, struct.error):  # Broken camera notes do not spoil the picture.
+        return UPRIGHT
+    return int(orientation) if orientation in _TURNS else UPRIGHT
+
+
+def _as_rgb(image: Image.Image, path: Path) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(_stretched(np.asarray(image)))
+    elif image.mode.startswith("RGB") and any(
+        ";16B" in str(tile.args) or ";16L" in str(tile.args) for tile in image.tile
+    ):
+        image = _deep_colour(image, path)
+    elif image.mode == "P":
+        image = image.convert("RGBA")
+    image.load()
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _deep_colour(image: Image.Image, path: Path) -> Image.Image:
+    """Pillow keeps only the high byte of 16-bit colour, which is nearly black for a 12-bit sensor."""
+    import cv2
+
+    image.load()  # It does name the fault in a damaged file.
+    turn = 0 if image.format == "TIFF" else cv2.IMREAD_IGNORE_ORIENTATION
+    deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH | turn)
+    return image if deep is None else Image.fromarray(_stretched(deep))
+
+
+def _stretched(deep: NDArray[np.generic]) -> Pixels:
+    values = np.nan_to_num(deep.astype(np.float32), posinf=0, neginf=0)
+    darkest, brightest = float(values.min()), float(values.max())
+    values -= darkest
+    values *= 255 / ((brightest - darkest) or 1)
+    return values.round().astype(np.uint8)
