@@ -1,0 +1,1 @@
+"""The player, timeline and event list of the Review workspace."""
