@@ -1,0 +1,60 @@
+"""From a network's many candidates to one box for each object."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from core.boxes import Boxes, Floats, centres, iou, sides
+from core.detections import Detections
+from inference.settings import Settings, Suppression
+
+MOST_CANDIDATES = 4000  # Of one pass of the network; the weakest are dropped beyond this.
+
+
+def decode(predictions: Floats, settings: Settings) -> Detections:
+    """The objects in one picture's (4 + classes, candidates) output."""
+    scores = predictions[4:].max(axis=0)
+    picked = np.flatnonzero(scores >= settings.floor)
+    if len(picked) > MOST_CANDIDATES:
+        picked = picked[np.argpartition(-scores[picked], MOST_CANDIDATES)[:MOST_CANDIDATES]]
+    rows = predictions[:, picked].T
+    boxes = np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2])
+    candidates = Detections.of(boxes, scores[picked], rows[:, 4:].argmax(axis=1))
+    return _voted(suppress(candidates, settings), candidates)
+
+
+def suppress(found: Detections, settings: Settings) -> Detections:
+    """Drop each box that overlaps a stronger one of its class. The rest come strongest first."""
+    if not len(found):
+        return found
+    if settings.suppression is Suppression.DIOU:
+        return found[_survivors_by_distance(found, settings.iou)]
+    rectangles = np.hstack([found.boxes[:, :2], sides(found.boxes)]).astype(np.float64)
+    kept = cv2.dnn.NMSBoxesBatched(rectangles, found.scores, found.classes, 0, settings.iou)  # type: ignore[arg-type]
+    return found[np.asarray(kept, np.int64)]
+
+
+def _survivors_by_distance(found: Detections, threshold: float) -> NDArray[np.int64]:
+    waiting = np.argsort(-found.scores, kind="stable")
+    kept = []
+    while len(waiting):
+        best, waiting = waiting[0], waiting[1:]
+        kept.append(best)
+        overlap = _distance_iou(found.boxes[best : best + 1], found.boxes[waiting])
+        waiting = waiting[(overlap <= threshold) | (found.classes[waiting] != found.classes[best])]
+    return np.array(kept, np.int64)
+
+
+def _distance_iou(box: Boxes, others: Boxes) -> Floats:
+    apart = np.square(centres(others) - centres(box)).sum(axis=1)
+    diagonal = np.square(np.maximum(others[:, 2:], box[:, 2:]) - np.minimum(others[:, :2], box[:, :2])).sum(axis=1)
+    overlap: Floats = iou(box, others)[0] - apart / np.maximum(diagonal, 1e-9)
+    return overlap
+
+
+def _voted(kept: Detections, candidates: Detections) -> Detections:
+    """Average each box with the candidates that agree with it: one pixel is much of a small object."""
+    agreeing = (iou(kept.boxes, candidates.boxes) > 0.6) & (kept.classes[:, None] == candidates.classes)
+    weights = agreeing * candidates.scores**2
+    totals = weights.sum(axis=1, keepdims=True)
+    return kept.with_boxes(np.where(totals > 0, weights @ candidates.boxes / np.maximum(totals, 1e-12), kept.boxes))

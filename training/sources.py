@@ -1,0 +1,122 @@
+"""Which part of which image, at what scale, goes into a mosaic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from core.boxes import Boxes, Size, as_boxes, clipped, sides
+from core.dataset import Sample
+from core.images import load_image
+from core.picture import Pixels
+
+IGNORED = -1
+POOL_PIXELS = 16e6  # A batch is cut from about this many decoded pixels, however large the images are.
+CACHE_BYTES = 400e6
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    sample: Sample
+    boxes: Boxes
+    classes: NDArray[np.int64]  # IGNORED for difficult objects and ignored regions.
+
+    @staticmethod
+    def of(sample: Sample, classes: Sequence[str]) -> "Labelled":
+        wanted = [each for each in sample.annotations if each.ignore or each.label in classes]
+        boxes = clipped(as_boxes([each.box for each in wanted]), sample.size)
+        ids = [IGNORED if each.ignore or each.difficult else classes.index(each.label) for each in wanted]
+        usable = sides(boxes).min(axis=1) >= 1
+        return Labelled(sample, boxes[usable], np.array(ids, np.int64)[usable])
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An image, scaled. With a `focus`, that box must be in view; without, any part will do."""
+
+    image: Labelled | None  # None leaves the backdrop showing.
+    scale: tuple[float, float]
+    size: Size  # The room it asks for.
+    focus: Boxes | None = None
+    floating: bool = False  # Laid over a backdrop where it does not fill its room.
+
+
+class NativeScale:
+    """Shows objects at about the size at which inference will meet them."""
+
+    smallest_object = 5  # Longer side in pixels; anything that ends up smaller is ignored.
+
+    def __init__(
+        self, samples: Sequence[Sample], classes: Sequence[str], variety: float, cache_bytes: float = CACHE_BYTES
+    ) -> None:
+        self.images = [Labelled.of(sample, classes) for sample in samples]
+        self.variety = variety
+        counts = np.bincount(np.concatenate([image.classes for image in self.images]) + 1, minlength=len(classes) + 1)
+        # Rare classes come up more often than their share. The last entry is IGNORED's.
+        class_weights = np.append(np.maximum(counts[1:], 1) ** -0.5, 0)
+        self._weights = [class_weights[image.classes] * self.emphasis(image) for image in self.images]
+        # One look at a crowd shows many of its objects, so it needs fewer looks than it has objects.
+        totals = np.array([weights.sum() / max(1, np.count_nonzero(weights)) ** 0.5 for weights in self._weights])
+        self._image_odds = totals / totals.sum() if totals.any() else None
+        image_pixels = np.percentile([sample.size[0] * sample.size[1] for sample in samples], 90)
+        self._pool_size = int(np.clip(POOL_PIXELS / image_pixels, 6, 256))
+        self._load = lru_cache(max(2 * self._pool_size, int(cache_bytes / 3 / image_pixels)))(load_image)
+
+    def pixels(self, image: Labelled) -> Pixels:
+        return self._load(image.sample.image)
+
+    def emphasis(self, image: Labelled) -> NDArray[np.float64]:
+        """How often each of an image's objects should be chosen."""
+        return np.ones(len(image.boxes))
+
+    def pool(self, rng: Generator) -> list[int]:
+        """The images for one batch: mostly by their objects, and some at random so that empty ones are seen."""
+        spare = max(1, self._pool_size // 5)
+        chosen = rng.choice(len(self.images), self._pool_size - spare, p=self._image_odds)
+        return [*chosen.tolist(), *rng.integers(len(self.images), size=spare).tolist()]
+
+    def piece(self, rng: Generator, pool: list[int], room: Size, side: int) -> Piece:
+        index = pool[rng.integers(len(pool))]
+        image, odds = self.images[index], self._weights[index].cumsum()
+        if not odds.any() or rng.random() < 0.15:
+            return self.scenery(rng, image, side)
+        return self.around(rng, image, int(np.searchsorted(odds, rng.random() * odds[-1], side="right")), room, side)
+
+    def scenery(self, rng: Generator, image: Labelled, side: int) -> Piece:
+        width, height = rng.integers(side // 2, side + 1, 2).tolist()
+        return Piece(image, self.stretched(rng, self._zoom(rng)), (width, height))
+
+    def around(self, rng: Generator, image: Labelled, index: int, room: Size, side: int) -> Piece:
+        focus = image.boxes[index : index + 1]
+        extent = sides(focus)[0]
+        # Inference shrinks what is too large for the model, so training does the same.
+        scale = min(self._zoom(rng), side * rng.uniform(0.6, 0.9) / extent.max())
+        if (extent * scale > room).any():
+            return self.scenery(rng, image, side)
+        width, height = (extent * scale + rng.uniform(24, side, 2)).astype(int).tolist()
+        return Piece(image, self.stretched(rng, scale), (width, height), focus)
+
+    def backdrop(self, rng: Generator, pool: list[int], side: int) -> Pixels | None:
+        """What lies under floating pieces."""
+        return None
+
+    def stretched(self, rng: Generator, scale: float) -> tuple[float, float]:
+        aspect = float(np.exp(rng.uniform(-0.14, 0.14) * self.variety))
+        return float(scale * aspect), float(scale / aspect)
+
+    def _zoom(self, rng: Generator) -> float:
+        return float(np.exp(rng.uniform(-0.35, 0.35) * self.variety))
+
+
+class WholeImages(NativeScale):
+    """The classic mosaic: four images, each scaled to about the network's input."""
+
+    def piece(self, rng: Generator, pool: list[int], room: Size, side: int) -> Piece:
+        image = self.images[rng.integers(len(self.images))]
+        scale = side / max(image.sample.size) * (1 + rng.uniform(-0.5, 0.5) * min(self.variety, 1))
+        cut = self.variety > 0 and room == (side, side)
+        width, height = rng.integers(side // 4, 3 * side // 4, 2).tolist() if cut else room
+        return Piece(image, (scale, scale), (width, height))
