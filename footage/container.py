@@ -91,7 +91,7 @@ class PacketTable:
 class PacketReader:
     """Reads from a packet chosen by number. Seeks often land elsewhere than asked, so each landing is checked."""
 
-    STEPS_BACK = (0, 4, 32, 256, 2048)
+    STEPS_BACK = (0, 4, 24, 256, 2048)
 
     def __init__(self, path: Path, table: PacketTable) -> None:
         self._path, self._table = path, table
@@ -119,10 +119,12 @@ class PacketReader:
                 break
             with suppress(av.FFmpegError):
                 packets = read_packets(self._seek(wanted - back))
-                for packet in islice(packets, back + 2):
-                    number = self._table.number_of(packet)
-                    if number is not None and number <= wanted:
-                        return number, chain([packet], packets)
+                for packet in islice(packets, back + 32):
+                    if (number := self._table.number_of(packet)) is None:
+                        continue
+                    if number > wanted:
+                        break
+                    return number, chain([packet], packets)
         return 0, read_packets(self._reopen(open_container))
 
     def _seek(self, number: int) -> InputContainer:

@@ -17,10 +17,9 @@ from footage.spans import Span, merged, offset_text
 
 __all__ = ["VIDEO_SUFFIXES", "Frame", "Video"]
 
-VIDEO_SUFFIXES = frozenset(
-    ".264 .265 .3gp .asf .avc .avi .dav .flv .h264 .h265 .hevc .ifv .m2t .m2ts .m4v .mjpeg .mjpg .mkv .mov .mp4 "
-    ".mpeg .mpg .mts .mxf .ogv .ps .ts .vob .webm .wmv".split()  # noqa: SIM905
-)
+_SUFFIXES = """264 265 3gp asf avc avi dav flv h264 h265 hevc ifv m2t m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mts mxf
+    ogv ps ts vob webm wmv"""
+VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 MOST_PIXELS = 8192 * 8192
 SEEK_COST = 8  # in frames decoded
 
