@@ -1,0 +1,1 @@
+"""The Label workspace. `editor`, `sheet`, `tally` and `proposers` need no Qt."""

@@ -1,0 +1,390 @@
+"""Edits to a folder's labels, with undo across images. Edits change memory at once; `save` brings the disk up to date.
+
+`sheet`, `reread`, `using` and `save` touch the disk, and may be called from any thread.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from app.label.sheet import ChangedMeanwhile, Sheet, content_of, free_name, move_all, place_in_trash
+from converters.classfiles import find_classes
+from converters.documents import blank_document, open_document, peek
+from converters.fitting import WrongSize
+from converters.layout import Layout, survey
+from core.annotations import Effect, History, Labels, Step
+from core.atomic import write_bytes
+from core.classes import checked_name
+from core.dataset import IGNORE_LABEL, Annotation
+from core.errors import FileError, UserError
+
+Pick = tuple[Path, Annotation]  # one box of one image
+FIRST_CLASSES = ("person", "vehicle")  # for a folder with no class list and no labels
+
+
+class Editor:
+    def __init__(self, layout: Layout, class_file: Path | None = None) -> None:
+        self.layout = layout
+        self.history = History()
+        self.deleted: set[Path] = set()
+        self.classes = find_classes(layout, class_file)
+        self._listed = set(find_classes(layout).names if class_file else self.classes.names)
+        self._found: set[str] = set()  # in label files, whether listed or not
+        self._classes_changed = False
+        self._sheets: dict[Path, Sheet] = {}
+        self._unsaved: dict[Path, Sheet] = {}
+        self._queue: dict[Path, Sheet] = {}  # unsaved, and not yet tried by the save under way
+        self._lock = threading.RLock()
+        self._saving = threading.RLock()
+        if not self.classes and not layout.labels:
+            for name in FIRST_CLASSES:
+                self.classes.add(name)
+        self._first_names = self.classes.names
+
+    @staticmethod
+    def open(folder: Path, class_file: Path | None = None, save_folder: Path | None = None) -> "Editor":
+        return Editor(survey(folder, save_folder=save_folder), class_file)
+
+    @property
+    def carries_marks(self) -> bool:
+        """Whether the files can hold difficult, verified and regions to ignore. YOLO's cannot."""
+        return self.layout.suffix == ".xml"
+
+    def continue_with(self, fresh: "Editor") -> bool:
+        """Take over a newer listing of the same folder and keep the history, unless its format or classes changed."""
+        old, new = self.layout, fresh.layout
+        if old.suffix != new.suffix or fresh.classes.names not in (self.classes.names, self._first_names):
+            return False
+        with self._saving:
+            self.deleted.difference_update(new.images if self.deleted else ())
+            for image in sorted(self.deleted, key=old.images.index):
+                new.images.insert(old.images.index(image), image)
+            new.labels.update(
+                {image: sheet.path for image, sheet in self._sheets.copy().items() if sheet.on_disk is not None}
+            )
+            self.layout = new
+        return True
+
+    # Reading
+
+    def sheet(self, image: Path) -> Sheet:
+        return self._sheets.get(image) or self.reread(image)
+
+    def known(self, image: Path) -> Sheet | None:
+        return self._sheets.get(image)
+
+    def reread(self, image: Path) -> Sheet:
+        """Take up anyone else's change to the file, unless there are edits here that it would displace."""
+        with self._lock:
+            known = self._sheets.get(image)
+            if known and (known.unsaved or image in self.deleted):
+                return known
+            seen = known and (known.revision, known.on_disk)
+        if known and not known.fault and _unchanged(known):
+            return known
+        fresh = self._read(image)
+        with self._lock:
+            now = self._sheets.get(image)
+            if now and (now is not known or (now.revision, now.on_disk) != seen):
+                return now
+            if now and now.fault and str(now.fault) == str(fresh.fault):
+                return now
+            return self._adopt(fresh)
+
+    def _read(self, image: Path, wrong_size: WrongSize | None = None) -> Sheet:
+        path = self.layout.label_path(image)
+        try:
+            if not path.exists():
+                self.layout.labels.pop(image, None)
+            return Sheet.of(open_document(self.layout, image, self.classes, wrong_size))
+        except FileError as error:
+            return Sheet(image, path, None, fault=error)
+        except OSError as error:
+            return Sheet(image, path, None, fault=FileError(path, f"cannot be read ({error.strerror})"))
+
+    def _adopt(self, sheet: Sheet) -> Sheet:
+        with self._lock:
+            if sheet.image in self._sheets:
+                self.history.forget(sheet.image)
+            self._sheets[sheet.image] = sheet
+            self._unsaved.pop(sheet.image, None)
+            self.note_classes(item.label for item in sheet.labels.annotations)
+        return sheet
+
+    # Editing
+
+    def edit(
+        self, title: str, changes: Mapping[Path, Labels], run: object = None, effect: Effect | None = None
+    ) -> bool:
+        """One undoable step. False if it would change nothing."""
+        sheets = [self.sheet(image) for image in changes]
+        if fault := next((sheet.fault for sheet in sheets if sheet.fault), None):
+            raise fault
+        with self._lock:
+            before = {image: old for image in changes if (old := self._sheets[image].labels) != changes[image]}
+            if not before and not effect:
+                return False
+            step = Step(title, before, {image: changes[image] for image in before}, effect, run)
+            if effect:
+                effect.do()
+            for name in dict.fromkeys(item.label for labels in step.after.values() for item in labels.annotations):
+                if (
+                    name != IGNORE_LABEL
+                    and name not in self._listed
+                    and not (self.carries_marks and name in self._found)
+                ):
+                    self.add_class(name)
+            self._show(step.after)
+            self.history.record(step)
+        return True
+
+    def undo(self) -> Step | None:
+        with self._lock:
+            return self.history.step_back(self._show)
+
+    def redo(self) -> Step | None:
+        if self.history.undone and self.history.undone[-1].effect:
+            self.save()  # An image is deleted only with its labels on disk.
+        with self._lock:
+            return self.history.step_forward(self._show)
+
+    def _show(self, labels: Mapping[Path, Labels]) -> None:
+        for image, value in labels.items():
+            self._sheets[image].labels = value
+            self._touch(self._sheets[image])
+
+    def _touch(self, sheet: Sheet) -> None:
+        sheet.revision += 1
+        self._unsaved[sheet.image] = self._queue[sheet.image] = sheet
+
+    def relabel(self, picks: Iterable[Pick], label: str) -> bool:
+        name = checked_name(label)
+        changes = self._picked(picks, lambda labels, which: labels.changing(which, lambda old: relabelled(old, name)))
+        return self.edit(f"Relabel as {name}", changes)
+
+    def remove(self, picks: Iterable[Pick]) -> bool:
+        return self.edit("Delete boxes", self._picked(picks, Labels.removing))
+
+    def _picked(self, picks: Iterable[Pick], change: Callable[[Labels, list[int]], Labels]) -> dict[Path, Labels]:
+        """Boxes are found by value, so a list made before someone changed a file never hits the wrong one."""
+        wanted: dict[Path, list[Annotation]] = defaultdict(list)
+        for image, annotation in picks:
+            wanted[image].append(annotation)
+        changes = {}
+        for image, annotations in wanted.items():
+            sheet = self.reread(image)
+            places: dict[Annotation, list[int]] = defaultdict(list)
+            for place, present in enumerate(sheet.labels.annotations):
+                places[present].append(place)
+            try:
+                changes[image] = change(sheet.labels, [places[annotation].pop() for annotation in annotations])
+            except IndexError:
+                raise sheet.fault or ChangedMeanwhile(sheet.path) from None
+        return changes
+
+    def delete_image(self, image: Path) -> None:
+        """Move the image and its label file to the trash folder beside them."""
+        moves: list[tuple[Path, Path]] = []
+
+        def delete() -> None:
+            if image in self._unsaved:
+                raise UserError(f"{image.name} has unsaved labels, so it was not deleted")
+            label = self.layout.label_path(image)
+            files = [image, label] if label.exists() and image not in self.layout.clashes else [image]
+            moves[:] = [(path, place_in_trash(path)) for path in files]
+            move_all(moves)
+            self.deleted.add(image)
+
+        def restore() -> None:
+            move_all([(trashed, path) for path, trashed in moves])
+            self.deleted.discard(image)
+
+        self._save_sheet(self.sheet(image))
+        self.edit(f"Delete {image.name}", {}, effect=Effect(delete, restore, image))
+
+    # Classes
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """In the order of their ids. Those that no list names yet come last, sorted, as when the dataset is read."""
+        with self._lock:
+            return (*self.classes, *sorted(self._found.difference(self.classes)))
+
+    def note_classes(self, names: Iterable[str]) -> None:
+        with self._lock:
+            self._found.update(names)
+            self._found.discard(IGNORE_LABEL)
+
+    def add_class(self, name: str) -> str:
+        """The whole list is written down from here on, since a new name would otherwise shift the sorted ids."""
+        name = checked_name(name)
+        with self._lock:
+            for each in (*self.class_names, name):
+                self.classes.add(each)
+            self._listed, self._classes_changed = set(self.classes), True
+        return name
+
+    def using(
+        self, name: str, progress: Callable[[int, int], None] | None = None
+    ) -> tuple[list[Path], list[FileError]]:
+        """Load every image that has a box of this class, ready for `rename_class`. Also the files that cannot say."""
+        images, faults = [], []
+        candidates = [image for image in self._sheets | self.layout.labels if image not in self.deleted]
+        for done, image in enumerate(candidates):
+            if progress:
+                progress(done, len(candidates))
+            try:
+                if image not in self._sheets and name not in peek(self.layout.label_path(image), self.classes)[0]:
+                    continue
+            except FileError:
+                pass  # The sheet has the fault too.
+            sheet = self.reread(image)
+            if sheet.fault:
+                faults.append(sheet.fault)
+            elif any(item.label == name for item in sheet.labels.annotations):
+                images.append(image)
+        return images, faults
+
+    def rename_class(self, old: str, new: str, images: Iterable[Path]) -> None:
+        """If `new` is a class already this merges the two, and `old` keeps its id with no boxes."""
+        new = checked_name(new)
+        if new == IGNORE_LABEL:
+            raise UserError(f"“{IGNORE_LABEL}” is the name of regions to ignore, and cannot be a class")
+        merging = new in self.class_names
+        self.add_class(old)
+        changes = {}
+        for image in images:
+            labels = self.sheet(image).labels
+            which = [place for place, item in enumerate(labels.annotations) if item.label == old]
+            changes[image] = labels.changing(which, lambda item: replace(item, label=new))
+        effect = Effect(lambda: self._rename_listed(old, new), lambda: self._rename_listed(new, old))
+        self.edit(
+            f"Merge {old} into {new}" if merging else f"Rename {old} to {new}",
+            changes,
+            None,
+            None if merging else effect,
+        )
+
+    def _rename_listed(self, old: str, new: str) -> None:
+        self.classes.rename(old, new)
+        self._found.discard(old)
+        self._listed, self._classes_changed = set(self.classes), True
+        if not self.carries_marks:  # The ids in the files as they were read now stand for other names.
+            for sheet in self._sheets.values():
+                sheet.as_read = None
+
+    # Saving
+
+    @property
+    def unsaved(self) -> list[Sheet]:
+        with self._lock:
+            return list(self._unsaved.values())
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved) or self._classes_changed
+
+    def save(self) -> list[FileError]:
+        """Write what is unsaved, and return why any of it still is. An edit made meanwhile goes to the front."""
+        failures = [self._save_classes()]
+        with self._lock:
+            self._queue = dict(self._unsaved)
+        while sheet := self._next_to_save():
+            failures.append(self._save_sheet(sheet))
+        with self._saving:  # Another thread may have taken the last one, and still be writing it.
+            return list({failure.path: failure for failure in failures if failure}.values())
+
+    def _next_to_save(self) -> Sheet | None:
+        with self._lock:
+            return self._queue.popitem()[1] if self._queue else None
+
+    def _save_classes(self) -> FileError | None:
+        with self._saving:
+            with self._lock:
+                changed, self._classes_changed = self._classes_changed, False
+            try:
+                if changed and self.classes.path:
+                    self.classes.path.parent.mkdir(parents=True, exist_ok=True)
+                    self.classes.save()
+            except (FileError, OSError) as error:
+                self._classes_changed = True
+                return _unwritable(self.classes.path or self.layout.root, error)
+        return None
+
+    def _save_sheet(self, sheet: Sheet) -> FileError | None:
+        with self._saving:
+            try:
+                with self._lock:
+                    if self._unsaved.get(sheet.image) is not sheet:
+                        return None
+                    revision, content = sheet.revision, sheet.content()
+                if not self.carries_marks and (failure := self._save_classes()):
+                    raise failure  # An id with no name would spoil the file.
+                sheet.write(content)
+            except (UserError, OSError) as error:
+                sheet.failure = _unwritable(sheet.path, error)
+                return sheet.failure
+            with self._lock:
+                sheet.saved_revision, sheet.failure = revision, None
+                if content is not None:
+                    self.layout.labels[sheet.image] = sheet.path
+                if not sheet.unsaved:
+                    self._unsaved.pop(sheet.image, None)
+        return None
+
+    def save_copies(self, folder: Path) -> None:
+        """A way out when the labels' own folder cannot be written."""
+        for sheet in self.unsaved:
+            if (content := sheet.content()) is not None:
+                write_bytes(free_name(folder / sheet.path.name), content)
+        write_bytes(free_name(folder / "classes.txt"), "".join(f"{name}\n" for name in self.class_names).encode())
+
+    # Settling what only the user can decide. Whatever loses is kept in the trash folder.
+
+    def keep_mine(self, image: Path) -> Path | None:
+        with self._saving:
+            return self.sheet(image).overrule()
+
+    def take_theirs(self, image: Path) -> Sheet:
+        with self._saving:
+            mine = self.sheet(image)
+            if (content := mine.content()) is not None:
+                write_bytes(place_in_trash(mine.path), content)
+            return self._adopt(self._read(image))
+
+    def start_afresh(self, image: Path) -> Path:
+        """Put an unusable label file in the trash, which makes the image one to do."""
+        document = blank_document(self.layout, image, self.classes)
+        kept = document.path.rename(place_in_trash(document.path))
+        self.layout.labels.pop(image, None)
+        self._adopt(Sheet.of(document))
+        return kept
+
+    def settle_size(self, image: Path, answer: WrongSize) -> None:
+        sheet = self._read(image, answer)
+        if sheet.fault:
+            raise sheet.fault
+        sheet.overrule()
+        sheet.as_read = None
+        with self._lock:
+            self._touch(self._adopt(sheet))
+
+
+def relabelled(annotation: Annotation, name: str) -> Annotation:
+    """A classless region to ignore that is given a class becomes an ordinary box."""
+    return replace(annotation, label=name, ignore=annotation.ignore and annotation.label != IGNORE_LABEL)
+
+
+def _unchanged(sheet: Sheet) -> bool:
+    try:
+        return content_of(sheet.path) == sheet.on_disk
+    except FileError:
+        return False
+
+
+def _unwritable(path: Path, error: UserError | OSError) -> FileError:
+    if isinstance(error, FileError):
+        return error
+    return FileError(path, f"cannot be written ({getattr(error, 'strerror', None) or error})")

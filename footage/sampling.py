@@ -1,0 +1,140 @@
+"""Choosing frames of a video to label, and saving them as images that know their source and time."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from core.atomic import replacing
+from core.errors import FileError, UserError
+from core.origin import Origin, read_origin
+from core.picture import Pixels, resized
+from footage.video import Frame, Video
+
+Progress = Callable[[int, int], None]  # done, total
+
+JPEG_QUALITY = 95
+FINGERPRINT_BYTES = 1 << 18
+CANDIDATES = 1200  # frames compared, unless so many are wanted that there would be little choice
+BACKGROUND_FRAMES = 9
+COMPARED_WIDTH = 640  # an 8 px object in 1080p still shows
+GRID = (48, 27)
+NOISE, FULL_CHANGE = 12, 48  # grey levels
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Which frames to take. With nothing set, one a second."""
+
+    at: Sequence[int] | None = None
+    every: int | None = None
+    seconds: float | None = None
+    different: int | None = None
+
+    def frames_of(self, video: Video, progress: Progress | None = None) -> list[int]:
+        if self.at is not None:
+            for index in self.at:
+                video.time_of(index)  # A frame that is not there is refused before any is written.
+            return sorted(set(self.at))
+        if self.every:
+            return list(range(0, video.frame_count, self.every))
+        if self.different:
+            return most_different(video, self.different, progress)
+        return by_interval(video, self.seconds or 1.0)
+
+
+def by_interval(video: Video, seconds: float) -> list[int]:
+    """The first frame of each stretch of `seconds`. By time, since recorders vary their rate and leave gaps."""
+    if not 0 < seconds < math.inf:
+        raise UserError("the interval must be a number of seconds above 0")
+    times = np.array([video.time_of(index) for index in range(video.frame_count)])
+    stretches = np.floor((times - times[0] + 1e-4) / max(seconds, 1e-4))
+    return sorted(int(index) for index in np.unique(stretches, return_index=True)[1])
+
+
+def most_different(video: Video, count: int, progress: Progress | None = None) -> list[int]:
+    """`count` frames, in order, each as unlike the others as can be. A small mover counts as a difference."""
+    if count >= video.frame_count:
+        return list(range(video.frame_count))
+    every = max(1, video.frame_count // max(CANDIDATES, 3 * count))
+    size = (COMPARED_WIDTH, COMPARED_WIDTH * GRID[1] // GRID[0])
+    spread = np.unique(np.linspace(0, video.frame_count - 1, BACKGROUND_FRAMES).astype(int))
+    views = np.sort([resized(video.frame(int(index)).grey, size) for index in spread], axis=0)
+    background = views[len(views) // 2]
+
+    indices, signatures = [], []
+    for frame in video.frames(every=every):
+        indices.append(frame.index)
+        signatures.append(_signature(resized(frame.grey, size), background))
+        if progress:
+            progress(frame.index + 1, video.frame_count)
+    return sorted(indices[place] for place in _farthest_apart(np.array(signatures), count))
+
+
+def _signature(view: Pixels, background: Pixels) -> NDArray[np.float32]:
+    """Where the view is lighter, and where darker, than usual. The root lets a few pixels weigh against many."""
+    grids = []
+    for change in (cv2.subtract(view, background), cv2.subtract(background, view)):
+        strength = (change.clip(NOISE, FULL_CHANGE) - NOISE).astype(np.float32) / (FULL_CHANGE - NOISE)
+        grids.append(cv2.resize(strength, GRID, interpolation=cv2.INTER_AREA))
+    return np.sqrt(np.array(grids, np.float32)).ravel()
+
+
+def _farthest_apart(signatures: NDArray[np.float32], count: int) -> list[int]:
+    """Start with the busiest, then keep taking the one furthest from all taken. Time breaks ties."""
+    lengths = np.einsum("ij,ij->i", signatures, signatures).astype(np.float64)
+    times = np.linspace(0, 1, len(signatures))
+    nearest = np.full(len(signatures), np.inf)
+    taken = [int(lengths.argmax())]
+    while len(taken) < min(count, len(signatures)):
+        last = taken[-1]
+        unlike = np.maximum(lengths + lengths[last] - 2 * (signatures @ signatures[last]), 0)
+        nearest = np.minimum(nearest, unlike + 0.05 * np.abs(times - times[last]))
+        nearest[last] = -1
+        taken.append(int(nearest.argmax()))
+    return taken
+
+
+def save_frames(video: Video, indices: Sequence[int], folder: Path) -> Iterator[Path]:
+    """Write each as `<video stem>_<frame, six digits>.jpg` and yield its path. No file is ever replaced."""
+    if folder.exists() and not folder.is_dir():
+        raise FileError(folder, "this is a file, not a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    clip = _fingerprint(video.path)
+    for index in indices:
+        path = _place_for(folder, video.path.stem, clip, index)
+        if not path.exists():
+            _write(path, video.frame(index), video.path.name, clip)
+        yield path
+
+
+def _write(path: Path, frame: Frame, source: str, clip: str) -> None:
+    comment = Origin(source, clip, frame.index, round(frame.time, 6)).as_comment()
+    with replacing(path) as draft:
+        Image.fromarray(frame.rgb).save(draft, quality=JPEG_QUALITY, subsampling=0, comment=comment)
+
+
+def _place_for(folder: Path, stem: str, clip: str, index: int) -> Path:
+    """Recorders reuse names such as ch01.mp4. The second video's frames get its fingerprint in their names."""
+    stem = stem.lstrip(".") or "video"  # hidden files are not part of a dataset
+    for name in (stem, f"{stem}-{clip[:6]}"):
+        path = folder / f"{name}_{index:06d}.jpg"
+        origin = read_origin(path)
+        if not path.exists() or (origin and (origin.clip, origin.frame) == (clip, index)):
+            return path
+    raise FileError(path, "another picture already has this name")
+
+
+def _fingerprint(path: Path) -> str:
+    length = path.stat().st_size
+    with path.open("rb") as file:
+        start = file.read(FINGERPRINT_BYTES)
+        file.seek(length // 2)
+        middle = file.read(FINGERPRINT_BYTES)
+    return hashlib.sha256(b"%d" % length + start + middle).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The canvas and side panels of the Label workspace."""
