@@ -1,6 +1,6 @@
 """Between a torch network and the one ONNX file that users keep."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import onnx
@@ -13,7 +13,7 @@ from core.errors import FileError, require_file
 from inference.card import Card
 from training.graph import network_graph
 from training.network import Network
-from training.recipe import Activation, Architecture, NetworkOptions
+from training.recipe import Architecture, NetworkOptions
 
 
 def card_of(network: Network) -> Card:
@@ -21,9 +21,7 @@ def card_of(network: Network) -> Card:
 
 
 def network_of(card: Card) -> Network:
-    options = NetworkOptions(**card.options)
-    options = replace(options, activation=Activation(options.activation))
-    return Network(Architecture(card.network), card.classes, card.anchors, options)
+    return Network(Architecture(card.network), card.classes, card.anchors, NetworkOptions.from_record(card.options))
 
 
 def save_model(network: Network, card: Card, path: Path) -> None:

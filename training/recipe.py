@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class Architecture(StrEnum):
@@ -41,6 +42,10 @@ class NetworkOptions:
     cbam_kernel: int = 7
     drop_block: float = 0.0
 
+    @staticmethod
+    def from_record(record: dict[str, Any]) -> "NetworkOptions":
+        return NetworkOptions(**record | {"activation": Activation(record["activation"])})
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -57,3 +62,24 @@ class Recipe:
     optimiser: Optimiser = Optimiser.MUON
     augmentation: float = 1.0  # 0 turns it off.
     seed: int = 0
+
+    @staticmethod
+    def from_record(record: dict[str, Any]) -> "Recipe":
+        typed = {
+            "architecture": Architecture(record["architecture"]),
+            "options": NetworkOptions.from_record(record["options"]),
+            "optimiser": Optimiser(record["optimiser"]),
+        }
+        return Recipe(**record | typed)
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+PRESETS = {
+    Preset.DEFAULT: Recipe(),
+    # Wang and Wang, Frontiers in Computing and Intelligent Systems 7(2), 2024.
+    Preset.PAPER: Recipe(epochs=300, batch=16, crop=640, whole_images=True, optimiser=Optimiser.SGD),
+}

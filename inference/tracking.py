@@ -1,0 +1,137 @@
+"""Gives each object one id for as long as it is in view, in the manner of ByteTrack.
+
+Confident detections are matched first, and weak ones may only continue a track. Time is in seconds, so frames may be
+skipped. A small object can move its own width between looks, so matching goes by distance as well as by overlap.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from core.boxes import Boxes, Floats, as_boxes, centres, iou, share_inside, sides
+from core.detections import NO_TRACK, Detections
+
+PATIENCE_SECONDS = 3.0
+WEAKEST = 0.1
+# Spreads, in lengths of the object's longer side.
+POSITION_ERROR = 0.06
+STARTING_SPEED = 1.2  # A second.
+ACCELERATION = 0.35
+GATE = 3.5  # Standard deviations.
+
+TRACK = np.dtype(
+    [
+        ("id", np.int32),
+        ("label", np.int32),
+        ("score", np.float32),
+        ("seen", np.float64),
+        ("hits", np.int32),
+        ("centre", np.float32, 2),
+        ("velocity", np.float32, 2),
+        ("size", np.float32, 2),
+        ("variance", np.float32, 3),  # Of position, between position and velocity, and of velocity.
+    ]
+)
+Pairs = tuple[NDArray[np.int64], NDArray[np.int64]]
+
+
+class Tracker:
+    def __init__(self, confidence: float) -> None:
+        """Detections that score at least `confidence` start tracks."""
+        self._confidence = confidence
+        self._tracks = np.zeros(0, TRACK)
+        self._next_id = 1
+        self._time: float | None = None
+
+    def step(self, found: Detections, time: float) -> Detections:
+        """The same detections, with ids, and with scores steadied by each track's past."""
+        previous = time if self._time is None else self._time
+        self._time = time
+        seen = self._tracks["seen"]
+        patience = np.minimum(PATIENCE_SECONDS, 0.3 * self._tracks["hits"])  # A flicker is soon forgotten.
+        self._tracks = self._tracks[(time - seen <= patience) | (seen == previous)]
+        self._predict(abs(time - previous))
+
+        strong = found.scores >= self._confidence
+        weak = ~strong & (found.scores >= min(WEAKEST, self._confidence / 3))
+        rows, columns = self._match(np.arange(len(self._tracks)), found, np.flatnonzero(strong), least_overlap=-1)
+        recent = (time - self._tracks["seen"] <= 1) | (self._tracks["seen"] == previous)
+        recent[rows] = False
+        more_rows, more_columns = self._match(np.flatnonzero(recent), found, np.flatnonzero(weak), least_overlap=0.35)
+        rows, columns = np.concatenate([rows, more_rows]), np.concatenate([columns, more_columns])
+        self._correct(rows, found[columns], time)
+
+        ids, scores = np.full(len(found), NO_TRACK, np.int32), found.scores.copy()
+        ids[columns], scores[columns] = self._tracks["id"][rows], self._tracks["score"][rows]
+        strong[columns] = False
+        ids[strong] = self._start(found[strong], time)
+        return replace(found, tracks=ids, scores=scores)
+
+    def _predict(self, seconds: float) -> None:
+        tracks = self._tracks
+        tracks["centre"] += tracks["velocity"] * seconds
+        position, both, velocity = tracks["variance"].T
+        push = ACCELERATION**2 * seconds
+        position += seconds * (2 * both + seconds * velocity) + push * seconds**2 / 3
+        both += seconds * velocity + push * seconds / 2
+        velocity += push
+
+    def _match(
+        self, rows: NDArray[np.int64], found: Detections, columns: NDArray[np.int64], least_overlap: float
+    ) -> Pairs:
+        tracks, found = self._tracks[rows], found[columns]
+        if not len(tracks) or not len(found):
+            return rows[:0], columns[:0]
+        overlap = iou(_boxes(tracks), found.boxes)
+        spread = tracks["variance"][:, :1] + POSITION_ERROR**2
+        offsets = (centres(found.boxes) - tracks["centre"][:, None]) / tracks["size"].max(axis=1)[:, None, None]
+        distance = np.square(offsets).sum(axis=2) / spread
+        resize = np.abs(np.log(np.maximum(sides(found.boxes), 1) / tracks["size"][:, None]))
+        alike = tracks["label"][:, None] == found.classes
+        near = (distance < GATE**2) & (resize.min(axis=2) < 0.5) & (resize.max(axis=2) < 1)
+        allowed = (overlap > least_overlap) & np.where(alike, near | (overlap > 0.3), overlap > 0.6)
+        # The negative log likelihood, so that a track that is sure of its place wins over one that has been lost.
+        cost = np.minimum(distance, GATE**2) / 2 + np.log(spread / POSITION_ERROR**2) + 3 * resize.sum(axis=2)
+        cost += 2 * (1 - overlap) + 2 * ~alike - 2 * found.scores
+        chosen_rows, chosen_columns = linear_sum_assignment(np.where(allowed, np.minimum(cost - 14, -1e-3), 0))
+        real = allowed[chosen_rows, chosen_columns]
+        return rows[chosen_rows[real]], columns[chosen_columns[real]]
+
+    def _correct(self, rows: NDArray[np.int64], found: Detections, time: float) -> None:
+        tracks = self._tracks[rows]
+        position, both, _ = tracks["variance"].T.copy()
+        # The box around two people who cross says little about where either is going.
+        total = position + np.square(POSITION_ERROR * (1 + 4 * self._hidden_share(rows)))
+        surprise = centres(found.boxes) - tracks["centre"]
+        tracks["centre"] += (position / total)[:, None] * surprise
+        tracks["velocity"] += (both / total)[:, None] * surprise
+        tracks["variance"] -= np.stack([position * position, position * both, both * both], 1) / total[:, None]
+        tracks["size"] += 0.4 * (np.maximum(sides(found.boxes), 1) - tracks["size"])
+        tracks["label"] = np.where(found.scores > tracks["score"], found.classes, tracks["label"])
+        tracks["score"] += 0.5 * (found.scores - tracks["score"])
+        tracks["seen"] = time
+        tracks["hits"] += 1
+        self._tracks[rows] = tracks
+
+    def _hidden_share(self, rows: NDArray[np.int64]) -> Floats:
+        boxes = _boxes(self._tracks)
+        shares = share_inside(boxes[rows], boxes) * (self._tracks["label"][rows, None] == self._tracks["label"])
+        shares[np.arange(len(rows)), rows] = 0
+        hidden: Floats = shares.max(axis=1, initial=0)
+        return hidden
+
+    def _start(self, found: Detections, time: float) -> NDArray[np.int32]:
+        tracks = np.zeros(len(found), TRACK)
+        tracks["id"] = np.arange(self._next_id, self._next_id + len(found))
+        tracks["label"], tracks["score"], tracks["seen"], tracks["hits"] = found.classes, found.scores, time, 1
+        tracks["centre"], tracks["size"] = centres(found.boxes), np.maximum(sides(found.boxes), 1)
+        tracks["variance"] = (POSITION_ERROR**2, 0, STARTING_SPEED**2)
+        self._next_id += len(found)
+        self._tracks = np.concatenate([self._tracks, tracks])
+        return np.asarray(tracks["id"], np.int32)
+
+
+def _boxes(tracks: NDArray[np.void]) -> Boxes:
+    return as_boxes(np.hstack([tracks["centre"] - tracks["size"] / 2, tracks["centre"] + tracks["size"] / 2]))
