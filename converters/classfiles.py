@@ -1,12 +1,15 @@
 """Finds a dataset's class list: data.yaml, classes.txt or a Darknet .names file."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 from converters.fitting import LabelError
 from converters.layout import Layout
+from core.atomic import write_text
 from core.classes import ClassList, read_class_names
 from core.dataset import Fault
+from core.errors import FileError
 from core.text import read_text
 
 MAX_CLASSES = 100_000
@@ -26,8 +29,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def description_files(layout: Layout) -> list[Path]:
     """Class lists and YAML files in the dataset, or just above a part of one such as images/train."""
-    files = dict(layout.files)
-    found = _descriptions(files)
+    found = _descriptions(layout.files)
     if not found and layout.suffix == ".txt":
         for parent in layout.root.parents[:2]:
             if found := _descriptions({parent: [path.name for path in parent.glob("*")]}):
@@ -35,7 +37,7 @@ def description_files(layout: Layout) -> list[Path]:
     return found
 
 
-def find_classes(layout: Layout, class_file: Path | None = None) -> ClassList:
+def find_classes(layout: Layout, class_file: Path | None = None) -> "DatasetClasses":
     """The dataset's own class list, then any further names from `class_file`.
 
     YOLO labels hold only ids, so there two lists that disagree are an error.
@@ -48,9 +50,43 @@ def find_classes(layout: Layout, class_file: Path | None = None) -> ClassList:
             index = next(index for index, name in enumerate(others) if name != names[index])
             both = f"class {index} is “{others[index]}” here, but “{names[index]}” in {longest}"
             raise LabelError(path, f"the class lists disagree: {both}. Correct or remove one", Fault.CLASSES)
-    home = next((path for path in lists if not _is_yaml(path)), None)
     extra = [name for name in (_names_in(class_file) if class_file else []) if name not in names]
-    return ClassList(names + extra, home or _new_list(layout))
+    homes = [path for path, others in lists.items() if others == names[: len(others)]]
+    return DatasetClasses(names + extra, homes or [_new_list(layout)])
+
+
+class DatasetClasses(ClassList):
+    """Saves to every list that the dataset has, so that they go on agreeing."""
+
+    def __init__(self, names: list[str], paths: list[Path]) -> None:
+        super().__init__(names)
+        self.path = paths[0]
+        self._on_disk = {path: _names_in(path) if path.is_file() else [] for path in paths}
+
+    def save(self) -> None:
+        names = list(self.names)
+        stale = [path for path, saved in self._on_disk.items() if saved != names]
+        for path in stale:
+            if path.is_file() and _names_in(path) not in (self._on_disk[path], names):
+                raise FileError(path, "the class list was changed by someone else; open the folder again")
+        for path in stale:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_text(path, _yaml_with(path, names) if is_yaml(path.name) else "".join(f"{name}\n" for name in names))
+            self._on_disk[path] = names
+
+
+def _yaml_with(path: Path, names: list[str]) -> str:
+    """The file's text with only `names` and `nc` changed."""
+    import yaml
+
+    text = read_text(path)
+    values = {"names": json.dumps(names, ensure_ascii=False), "nc": str(len(names))}
+    for key, value in reversed(yaml.compose(text, yaml.BaseLoader).value):
+        if key.value.lower() in values:
+            last = value if isinstance(value, yaml.ScalarNode) or value.flow_style else value.value[-1]
+            end = (last[1] if isinstance(last, tuple) else last).end_mark.index
+            text = f"{text[: key.end_mark.index]}: {values[key.value.lower()]}{text[end:]}"
+    return text
 
 
 def _new_list(layout: Layout) -> Path:
@@ -70,12 +106,12 @@ def _descriptions(files: dict[Path, list[str]]) -> list[Path]:
     ]
 
 
-def _is_yaml(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml")
+def is_yaml(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
 
 
 def _names_in(path: Path) -> list[str]:
-    if not _is_yaml(path):
+    if not is_yaml(path.name):
         return read_class_names(path)
     names = read_yaml(path).get("names") or []
     if isinstance(names, str):  # The name of a class file, which is found anyway.

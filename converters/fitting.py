@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from enum import StrEnum
 from math import isfinite
 from pathlib import Path
 
+from converters.choices import WrongSize as WrongSize
 from core.boxes import Box, Size
 from core.dataset import Annotation, Fault
 from core.errors import FileError
@@ -13,13 +13,6 @@ from core.images import UPRIGHT, Header
 
 Note = tuple[Fault, str]
 MAX_COORDINATE = 1e9
-
-
-class WrongSize(StrEnum):
-    """The user's answer when labels were made for an image of another size."""
-
-    SCALE = "scale"  # The image was resized after labelling.
-    KEEP = "keep"  # The boxes are right, and only the recorded size is wrong.
 
 
 class LabelError(FileError):
@@ -48,12 +41,28 @@ def number(text: object) -> float:
     return value
 
 
+def declared_size(width: object, height: object) -> Size | None:
+    """None if the file gives no size, and 0×0 if what it gives is not one."""
+    if width is None and height is None:
+        return None
+    try:
+        return round(number(width)), round(number(height))
+    except ValueError:
+        return 0, 0
+
+
+def is_yes(flag: object) -> bool:
+    return flag != "0" and str(flag).strip().lower() in ("1", "1.0", "true", "yes")
+
+
 def number_text(value: float) -> str:
     return f"{value + 0.0:.4f}".rstrip("0").rstrip(".")
 
 
 def extent(points: list[float]) -> Box:
     """The box around x, y, x, y..."""
+    if len(points) < 4 or len(points) % 2:
+        raise ValueError(f"{len(points)} numbers do not make an outline")
     return min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2])
 
 

@@ -115,7 +115,7 @@ def _label_suffix(files: Listing, pictures: Listing) -> str:
     return ".txt" if has_yaml and not xml else ".xml"
 
 
-def _place(folder: Path) -> tuple[str, ...]:
+def place_of(folder: Path) -> tuple[str, ...]:
     """The same for images/train and labels/train."""
     return tuple(part for part in map(str.lower, folder.parts) if part not in _ROLES)
 
@@ -129,7 +129,7 @@ class _Pairing:
         self.stems = {folder: {stem_key(name): name for name in names} for folder, names in labels.items()}
         self.by_place: dict[tuple[str, ...], list[Path]] = defaultdict(list)
         for folder in labels:
-            self.by_place[_place(folder)].append(folder)
+            self.by_place[place_of(folder)].append(folder)
         self.used: dict[Path, set[str]] = defaultdict(set)
 
     def run(self) -> None:
@@ -155,7 +155,7 @@ class _Pairing:
         if self.save_folder:
             mirror = self._mirror(folder)
             return [mirror] if mirror in self.stems else []
-        return sorted(self.by_place.get(_place(folder), []), key=lambda other: other != folder)
+        return sorted(self.by_place.get(place_of(folder), []), key=lambda other: other != folder)
 
     def _pair_folder(
         self,
@@ -184,8 +184,8 @@ class _Pairing:
 
     @staticmethod
     def _likeliest(candidates: list[Path], folder: Path) -> Path:
-        parts = set(_place(folder))
-        return min(candidates, key=lambda other: len(parts.symmetric_difference(_place(other))))
+        parts = set(place_of(folder))
+        return min(candidates, key=lambda other: len(parts.symmetric_difference(place_of(other))))
 
     def _mirror(self, folder: Path) -> Path:
         assert self.save_folder
@@ -196,7 +196,7 @@ class _Pairing:
         """Where this folder's labels are already, if no other folder's images could claim the same names there."""
         if self.save_folder:
             return self._mirror(folder)
-        if usual and (len(self.pictures) == 1 or _place(usual) == _place(folder)):
+        if usual and (len(self.pictures) == 1 or place_of(usual) == place_of(folder)):
             return usual
         for images in [folder, *folder.parents][:2]:
             if images.name.lower() in _ROLES:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from converters.fitting import LabelError, Note, WrongSize, fitted, number, number_text
+from converters.fitting import LabelError, Note, WrongSize, declared_size, fitted, is_yes, number, number_text
 from converters.xmlfile import Element, parse_xml, xml_bytes
 from core.boxes import Box, Size
 from core.dataset import IGNORE_LABEL, Annotation
@@ -16,7 +16,13 @@ from core.images import Header
 from core.text import read_bytes
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
-_YES = frozenset({"1", "1.0", "true", "yes"})
+_UNREAD = {
+    "truncated": "truncated flags",
+    "occluded": "occluded flags",
+    "pose": "poses",
+    "part": "parts of objects",
+    "attributes": "attributes of objects",
+}
 
 
 @dataclass(slots=True)
@@ -30,18 +36,20 @@ class VocDocument:
     annotations: tuple[Annotation, ...] = ()
     verified: bool = False
     notes: list[Note] = field(default_factory=list)
+    unread: tuple[str, ...] = ()  # A name for each thing that only VOC can carry.
 
     carries_marks = True
 
     @staticmethod
     def load(path: Path, image: Path, header: Header, wrong_size: WrongSize | None = None) -> "VocDocument":
         content = read_bytes(path)
-        annotations, declared, verified = parse_voc(content, path)
+        unread: list[str] = []
+        annotations, declared, verified = parse_voc(content, path, unread)
         upright, notes = fitted(annotations, declared, header, path, wrong_size)
-        return VocDocument(path, image, header.size, content, upright, verified, notes)
+        return VocDocument(path, image, header.size, content, upright, verified, notes, tuple(unread))
 
-    def render(self, annotations: Sequence[Annotation], verified: bool = False) -> bytes:
-        """The file with these annotations. Unknown fields survive."""
+    def render(self, annotations: Sequence[Annotation], verified: bool = False, moved: bool = False) -> bytes:
+        """The file with these annotations. Unknown fields survive. A `moved` image has its name recorded anew."""
         root = _new_file(self.image) if self.content is None else parse_xml(self.content, self.path)
         originals = root.findall("object")
         place = root.index(originals[0]) if originals else len(root)
@@ -49,7 +57,7 @@ class VocDocument:
             root.remove(element)
         root[place:place] = [self._element(item, originals) for item in annotations]
 
-        if not root.findtext("filename"):  # labelImg shows no boxes without it.
+        if moved or not root.findtext("filename"):  # labelImg shows no boxes without it.
             _set(root, "filename", self.image.name)
         size = _child(root, "size")
         if _read_size(size) != self.size:
@@ -57,7 +65,7 @@ class VocDocument:
             _set(size, "height", str(self.size[1]))
         if verified:
             root.set("verified", "yes")
-        elif _is_yes(root.get("verified")):
+        elif is_yes(root.get("verified")):
             del root.attrib["verified"]
         return xml_bytes(root)
 
@@ -66,7 +74,7 @@ class VocDocument:
             element, found = deepcopy(_NEW_OBJECT), None
         else:
             element = deepcopy(originals[wanted.key])
-            found = _read_object(element, wanted.key)
+            found = _read_object(element, wanted.key, [])
         if not found or found.label != wanted.label:
             _set(element, "name", wanted.label)
         if not found or found.box != wanted.box:
@@ -85,7 +93,7 @@ class VocDocument:
         return element
 
 
-def parse_voc(content: bytes, path: Path) -> tuple[list[Annotation], Size | None, bool]:
+def parse_voc(content: bytes, path: Path, unread: list[str]) -> tuple[list[Annotation], Size | None, bool]:
     """The annotations as written, the recorded size, and whether the file is verified."""
     root = parse_xml(content, path)
     if root.tag != "annotation":
@@ -96,17 +104,17 @@ def parse_voc(content: bytes, path: Path) -> tuple[list[Annotation], Size | None
         tag = child.tag
         try:
             if tag == "object":
-                annotations.append(_read_object(child, len(annotations)))
+                annotations.append(_read_object(child, len(annotations), unread))
             elif tag == "size":
                 declared = _read_size(child)
             elif tag == "Object" or tag == "objects":
                 raise ValueError("boxes must be <object> elements directly inside <annotation>")
         except ValueError as error:
             raise LabelError(path, f"line {child.sourceline}: {error}") from error
-    return annotations, declared, _is_yes(root.get("verified"))
+    return annotations, declared, is_yes(root.get("verified"))
 
 
-def _read_object(element: Element, key: int) -> Annotation:
+def _read_object(element: Element, key: int, unread: list[str]) -> Annotation:
     """Direct children only: the boxes of its <part> elements are not the object's."""
     label, box, model = "", None, None
     difficult = ignore = False
@@ -123,27 +131,22 @@ def _read_object(element: Element, key: int) -> Annotation:
                 number(texts.get("ymax")),
             )
         elif tag == "difficult":
-            difficult = _is_yes(child.text)
+            difficult = is_yes(child.text)
         elif tag == "ignore":
-            ignore = _is_yes(child.text)
+            ignore = is_yes(child.text)
         elif tag == "model":
             model = child.text
+        elif tag in _UNREAD and child.text not in ("0", "Unspecified"):
+            unread.append(_UNREAD[tag])
     if not label or box is None:
         raise ValueError(f"an object has no <{'bndbox' if label else 'name'}>")
     ignore = ignore or label == IGNORE_LABEL
     return Annotation(label, box, difficult and not ignore, ignore, model, key)
 
 
-def _read_size(element: Element) -> Size:
+def _read_size(element: Element) -> Size | None:
     texts = {child.tag: child.text for child in element}
-    try:
-        return round(number(texts.get("width"))), round(number(texts.get("height")))
-    except ValueError:
-        return 0, 0
-
-
-def _is_yes(text: str | None) -> bool:
-    return text is not None and text != "0" and text.strip().lower() in _YES
+    return declared_size(texts.get("width"), texts.get("height"))
 
 
 def _touches_edge(box: Box, size: Size) -> bool:

@@ -31,6 +31,7 @@ class YoloDocument:
     notes: list[Note] = field(default_factory=list)
     rows: tuple[str, ...] = ()
     verified: bool = False
+    unread: tuple[str, ...] = ()
 
     carries_marks = False  # No difficult, ignore, verified or model.
 

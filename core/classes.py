@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from core.atomic import write_text
 from core.dataset import IGNORE_LABEL
-from core.errors import FileError, UserError
+from core.errors import UserError
 from core.text import read_text
 
 
@@ -22,16 +21,8 @@ def checked_name(name: str) -> str:
 
 
 class ClassList:
-    """Changes stay in memory until `save`, which writes to `path` if there is one."""
-
-    def __init__(self, names: Iterable[str] = (), path: Path | None = None) -> None:
-        self.path = path
+    def __init__(self, names: Iterable[str] = ()) -> None:
         self._names = list(names)
-        self._saved = read_class_names(path) if path and path.is_file() else []
-
-    @staticmethod
-    def load(path: Path) -> "ClassList":
-        return ClassList(read_class_names(path), path)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -64,12 +55,3 @@ class ClassList:
         new = checked_name(new)
         if new not in self._names:
             self._names[self.index(old)] = new
-
-    def save(self) -> None:
-        if self.path is None or self._names == self._saved:
-            return
-        if self.path.is_file() and read_class_names(self.path) not in (self._saved, self._names):
-            raise FileError(self.path, "the class list was changed by someone else; open the folder again")
-        names = list(self._names)
-        write_text(self.path, "".join(f"{name}\n" for name in names))
-        self._saved = names

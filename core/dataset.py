@@ -1,5 +1,6 @@
 """A labelled dataset, whatever format it was read from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -74,3 +75,4 @@ class Dataset:
     format: str = "voc"
     problems: tuple[Problem, ...] = ()
     unlabelled: tuple[Path, ...] = ()  # Images still to do.
+    unread: Mapping[str, int] = field(default_factory=dict)  # Counts of what the files hold besides boxes, by name.

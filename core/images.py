@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"})
 MAX_PIXELS = 400_000_000
+OUTPUT_MARK = ".farwatch-output"  # Marks an export made inside its own source, which is no part of that source.
 UPRIGHT = 1  # The EXIF orientation of pixels stored as they are displayed.
 
 Image.MAX_IMAGE_PIXELS = None  # `_opened` applies our own limit, with a message that names the file.
@@ -37,6 +38,9 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_HEAD_BYTES = 8192
+_JPEG_END, _PNG_END = b"\xff\xd9", b"IEND\xaeB`\x82"
+_JPEG_SEGMENT = struct.Struct(">BBHBHH")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -55,6 +59,36 @@ def read_header(path: Path) -> Header:
     with _opened(path) as image:
         orientation = _orientation(image)
         return Header(image.size[::-1] if orientation >= 5 else image.size, orientation)
+
+
+def inspect_image(path: Path) -> Header:
+    """The header of an image that is not cut short. A missing end marker is only a hint: decoding is the judge."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (quicker, and this runs for every image)
+            head = file.read(_HEAD_BYTES)
+            length = file.seek(-len(_PNG_END), os.SEEK_END) + len(_PNG_END)
+            tail = file.read(len(_PNG_END))
+    except OSError:
+        head, tail, length = b"", b"", 0
+    stated = head[2:6] if head.startswith(b"BM") else b""
+    if not (tail.endswith((_JPEG_END, _PNG_END)) or int.from_bytes(stated, "little") == length > 0):
+        load_image(path, at_least=(1, 1))
+    return _plain_jpeg_header(head) or read_header(path)
+
+
+def _plain_jpeg_header(head: bytes) -> Header | None:
+    """Far quicker than Pillow for what most datasets hold: an 8-bit JPEG with no EXIF block."""
+    at, size = 2, None
+    while head.startswith(b"\xff\xd8") and at + 9 <= len(head):
+        lead, marker, length, depth, height, width = _JPEG_SEGMENT.unpack_from(head, at)
+        if lead != 0xFF or marker in (0xE1, 0xFF):
+            return None
+        if marker in (0xC0, 0xC1, 0xC2) and depth == 8 and 0 < width * height <= MAX_PIXELS:
+            size = width, height
+        if marker == 0xDA:
+            return Header(size) if size else None
+        at += 2 + length
+    return None
 
 
 def image_size(path: Path) -> Size:
@@ -106,7 +140,7 @@ def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)
-        if real in seen:
+        if real in seen or (seen and OUTPUT_MARK in names):
             folders.clear()
             continue
         seen.add(real)

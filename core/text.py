@@ -13,6 +13,15 @@ def read_bytes(path: Path) -> bytes:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
 
 
+def read_head(path: Path) -> bytes:
+    """Enough of a file to tell what it is. Reading it in earnest will report any fault."""
+    try:
+        with path.open("rb") as file:
+            return file.read(4096)
+    except OSError:
+        return b""
+
+
 def decoded(content: bytes, path: Path) -> str:
     try:
         return content.decode("utf-8-sig")

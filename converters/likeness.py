@@ -1,0 +1,103 @@
+"""Which images look alike, and which are near-duplicates.
+
+All frames of a fixed camera look alike, and an 8 px object barely shows in a thumbnail. So among many look-alikes a
+near-duplicate must also match in every part of the picture, and have its boxes in the same places.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from converters.fingerprints import SIDE, Fingerprint
+from core.boxes import as_boxes, iou
+from core.dataset import Sample
+from core.progress import Progress, unwatched
+
+Indices = NDArray[np.intp]
+Pair = tuple[int, int]
+
+ALIKE = 0.93  # Correlation of thumbnails. It survives resizing, brightening and a crop of a few per cent.
+CONTINUOUS = 0.7  # Frames of a video with successive numbers correlate above this; photographs seldom do.
+_CROWD = 3  # An image with more look-alikes than this is a view from a fixed camera.
+_LOCAL_CHANGE = 0.3  # The most that any cell of two near-duplicates differs by, in standard deviations of the picture.
+_FLAT = 2.0  # A picture that varies by fewer grey levels than this shows nothing to compare.
+_CELLS = 4_000_000  # Correlations held at once.
+
+
+class Likeness:
+    def __init__(self, samples: Sequence[Sample], prints: Sequence[Fingerprint], progress: Progress = unwatched):
+        self._samples = samples
+        self._prints = prints
+        self._thumbnails = np.frombuffer(b"".join(item.thumbnail for item in prints), np.uint8).reshape(-1, SIDE, SIDE)
+        quads = self._thumbnails.reshape(-1, SIDE // 2, 2, SIDE // 2, 2)
+        coarse = quads.mean(axis=(2, 4), dtype=np.float32).reshape(-1, SIDE * SIDE // 4)
+        coarse -= coarse.mean(axis=1, keepdims=True)
+        coarse /= np.maximum(np.linalg.norm(coarse, axis=1, keepdims=True), _FLAT * SIDE / 2)
+        self._vectors = coarse
+        self._look_alikes = np.zeros(len(samples), np.intp)
+        self.alike = self._nearest_earlier(progress)  # Enough pairs to join up each set of look-alikes.
+        self.copies = self._copies(np.arange(len(samples)))
+        self.duplicates = sorted({*self.copies, *(pair for pair in self.alike if self._is_duplicate(*pair))})
+
+    def correlations(self, first: Indices, second: Indices) -> NDArray[np.float32]:
+        return np.asarray(np.einsum("ij,ij->i", self._vectors[first], self._vectors[second]), np.float32)
+
+    def duplicates_across(self, these: Indices, those: Indices) -> list[Pair]:
+        """Each of `these` that has a near-duplicate among `those`, with that one."""
+        by_checksum = {self._prints[other].checksum: other for other in those.tolist()}
+        found = {one: by_checksum[key] for one in these.tolist() if (key := self._prints[one].checksum) in by_checksum}
+        these, those = (indices[self._look_alikes[indices] > 0] for indices in (these, those))
+        others = self._vectors[those].T
+        for rows in _chunks(these, len(those)):
+            nearest = those[(self._vectors[rows] @ others).argmax(axis=1)]
+            close = self.correlations(rows, nearest) >= ALIKE
+            pairs = zip(rows[close].tolist(), nearest[close].tolist(), strict=True)
+            found |= {one: other for one, other in pairs if one not in found and self._is_duplicate(one, other)}
+        return sorted(found.items())
+
+    def _nearest_earlier(self, progress: Progress) -> list[Pair]:
+        count = len(self._samples)
+        pairs: list[Pair] = []
+        for rows in _chunks(np.arange(count), count):
+            start, end = rows[0], rows[-1] + 1
+            progress(float(start) ** 2, count**2)
+            scores = self._vectors[start:end] @ self._vectors[:end].T
+            scores[:, start:][np.triu_indices(len(rows))] = -1
+            nearest = scores.argmax(axis=1)
+            close = np.flatnonzero(scores[rows - start, nearest] >= ALIKE)
+            alike = scores[close] >= ALIKE
+            self._look_alikes[rows[close]] += np.count_nonzero(alike, axis=1)
+            self._look_alikes[:end] += alike.sum(axis=0, dtype=np.int32)
+            pairs += zip(rows[close].tolist(), nearest[close].tolist(), strict=True)
+        return pairs
+
+    def _copies(self, indices: Indices) -> list[Pair]:
+        first: dict[str, int] = {}
+        pairs = ((index, first.setdefault(self._prints[index].checksum, index)) for index in indices.tolist())
+        return [(copy, original) for copy, original in pairs if copy != original]
+
+    def _is_duplicate(self, one: int, other: int) -> bool:
+        """For two images that are known to look alike."""
+        if max(self._look_alikes[one], self._look_alikes[other]) <= _CROWD:
+            return True
+        if not _same_boxes(self._samples[one], self._samples[other]):
+            return False
+        first, second = (self._thumbnails[index].astype(np.float32) for index in (one, other))
+        change = (first - first.mean()) / first.std() - (second - second.mean()) / second.std()
+        return bool(np.abs(change).max() <= max(_LOCAL_CHANGE, 2 * _FLAT / first.std()))
+
+
+def _chunks(rows: Indices, columns: int) -> list[Indices]:
+    if not columns:
+        return []
+    step = max(min(_CELLS // columns, 512), 1)
+    return [rows[start : start + step] for start in range(0, len(rows), step)]
+
+
+def _same_boxes(one: Sample, other: Sample) -> bool:
+    if len(one.annotations) != len(other.annotations) or not one.annotations:
+        return len(one.annotations) == len(other.annotations)
+    first, second = (as_boxes([item.box for item in sample.annotations]) for sample in (one, other))
+    scale = np.divide(one.size, other.size).tolist() * 2
+    return bool(iou(first, as_boxes(second * scale)).max(axis=1).min() >= 0.5)
