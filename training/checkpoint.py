@@ -11,7 +11,6 @@ from core.atomic import write_bytes
 from core.errors import FileError
 
 FORMAT_VERSION = 1
-CHECKPOINT_NAME = "checkpoint.pt"
 
 
 def save_checkpoint(path: Path, state: dict[str, Any]) -> None:

@@ -12,11 +12,10 @@ def inherit(network: Network, parent: Network) -> None:
         if name in inherited and inherited[name].shape == tensor.shape:
             tensor.copy_(inherited[name])
 
-    shared = [name for name in network.classes if name in parent.classes]
-    fields, parent_fields = (
-        [*range(FIRST_CLASS), *(FIRST_CLASS + each.classes.index(name) for name in shared)]
-        for each in (network, parent)
-    )
+    known = {name.casefold(): field for field, name in enumerate(parent.classes, FIRST_CLASS)}
+    shared = {field: known.get(name.casefold()) for field, name in enumerate(network.classes, FIRST_CLASS)}
+    fields = [*range(FIRST_CLASS), *(field for field, source in shared.items() if source)]
+    parent_fields = [*range(FIRST_CLASS), *filter(None, shared.values())]
     for level, stride in enumerate(network.strides):
         weight, bias = network.head_fields(level)
         is_new = stride not in parent.strides

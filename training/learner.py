@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from core.errors import UserError
+from training import team
 from training.batch import Batch
 from training.device import best_device, best_precision
 from training.loss import detection_loss
@@ -14,16 +15,19 @@ from training.optimisers import make_optimisers
 from training.recipe import Optimiser
 
 LARGEST_GRADIENT = 10.0
+FINE_TUNING_RATE = 0.3  # Of the rate for training from nothing.
 
 
 class Learner:
-    def __init__(self, network: Network, optimiser: Optimiser) -> None:
+    def __init__(self, network: Network, optimiser: Optimiser, labelled_classes: int, fine_tuning: bool) -> None:
+        self.labelled_classes, self.fine_tuning = labelled_classes, fine_tuning
         self.device = best_device()
         self.precision = best_precision(self.device)
         self.network = network.to(self.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         self.average = copy.deepcopy(network).eval().requires_grad_(False)
         self.optimisers = make_optimisers(network, optimiser, self.precision)
         self.steps = 0
+        self._forward = team.sharing_gradients(self.network)
         self._live, self._averaged = (
             [tensor for tensor in each.state_dict().values() if tensor.is_floating_point()]
             for each in (network, self.average)
@@ -32,7 +36,7 @@ class Learner:
     def learn(self, batch: Batch, rate_factor: float) -> list[float]:
         """Take one step. Returns the box, objectness and class losses."""
         with torch.autocast(self.device.type, self.precision, enabled=self.precision is not torch.float32):
-            heads = self.network(torch.from_numpy(batch.pixels).to(self.device))
+            heads = self._forward(torch.from_numpy(batch.pixels).to(self.device))
         losses = detection_loss(self.network, heads, batch)
         torch.autograd.backward(losses.sum())
         gradient = torch.nn.utils.clip_grad_norm_(self.network.parameters(), LARGEST_GRADIENT, foreach=True)
@@ -40,7 +44,7 @@ class Learner:
             raise UserError("training stopped because its numbers grew without limit (a non-finite loss)")
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = group["full_lr"] * rate_factor
+                group["lr"] = group["full_lr"] * rate_factor * (FINE_TUNING_RATE if self.fine_tuning else 1)
             optimiser.step()
             optimiser.zero_grad()
         self.steps += 1

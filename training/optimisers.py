@@ -10,7 +10,6 @@ from training.network import Network
 from training.recipe import Optimiser
 
 WARM_UP = 0.03  # Share of the budget.
-FINE_TUNING_RATE = 0.3  # Of the rate for training from nothing.
 
 
 class Muon(torch.optim.Optimizer):
@@ -66,8 +65,8 @@ def make_optimisers(network: Network, kind: Optimiser, precision: torch.dtype) -
     return optimisers
 
 
-def rate_factor(step: int, progress: float, fine_tuning: bool) -> float:
+def rate_factor(step: int, progress: float) -> float:
     """Up quickly, level for a while, then down in a straight line."""
     warming = min(1.0, max(progress / WARM_UP, (step + 1) / 100))
     cooling = min(1.0, max(0.02, (1 - progress) / 0.7))
-    return warming * cooling * (FINE_TUNING_RATE if fine_tuning else 1)
+    return warming * cooling

@@ -25,6 +25,7 @@ class Plan:
     dataset: Dataset  # With every sample's split set.
     recipe: Recipe
     start: Path | None = None  # The model that training starts from.
+    credit: str = ""  # Names the data in the model's card, where the folder's name would not do.
 
     def save(self, folder: Path) -> None:
         samples = [

@@ -1,159 +1,150 @@
-"""One training run in its folder: the budget, the loop, checkpoints and the best model so far."""
+"""One training run in its folder: the loop, checkpoints and the best model so far."""
 
-import json
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from core.boxes import Floats, sides
-from core.dataset import Dataset, Sample
-from core.errors import FileError
+from core.dataset import Sample
+from core.images import save_image
 from inference.card import SIZE_STEP, Card
-from training.anchors import fit_anchors, suit
+from training import team
 from training.batch import Batch
-from training.checkpoint import CHECKPOINT_NAME, load_checkpoint, save_checkpoint
-from training.growth import inherit, inherited_anchors
+from training.beginning import first_network
+from training.budget import Budget
+from training.checkpoint import load_checkpoint, save_checkpoint
 from training.learner import Learner
-from training.model_file import card_of, load_network, network_of, save_model
+from training.model_file import network_of, save_model
 from training.mosaic import make_batch
-from training.network import Network
 from training.optimisers import rate_factor
-from training.recipe import Architecture, Recipe
+from training.plan import CHECKPOINT_NAME, MODEL_NAME, PREVIEW_NAME, STOP_NAME, Plan
+from training.preview import contact_sheet
 from training.sources import NativeScale, WholeImages
 from training.validation import Validation
 
-MODEL_NAME = "model.onnx"
 CHECKPOINT_SECONDS = 30
+REPORT_SECONDS = 0.5
 VALIDATIONS = 8
 OBJECTS_PER_CROP = 3
-CLOSING_SECONDS = 2.0  # Kept back for writing the model and leaving.
 
 Report = Callable[[dict[str, Any]], None]
 MakeSource = Callable[[Sequence[Sample], Sequence[str], float], NativeScale]
 
 
 class Run:
-    """Trains on the `train` samples and chooses a checkpoint on the `val` ones. Resumes if the folder has a run."""
+    """Trains on the `train` samples and chooses a checkpoint on the `val` ones. Resumes if the folder has one."""
 
     def __init__(
         self,
+        plan: Plan,
         folder: Path,
-        dataset: Dataset,
-        recipe: Recipe,
         report: Report,
-        *,
-        start: Path | None = None,
-        started: float | None = None,
+        started: float,
+        closing_seconds: float = 0.0,
         make_source: MakeSource | None = None,
-        credit: str = "",
     ) -> None:
-        """`started` is the time.monotonic() from which a budget in minutes counts."""
-        self.started = time.monotonic() if started is None else started
-        self.folder, self.recipe, self.report = folder, recipe, report
+        """A budget in minutes counts from `started`, a time.monotonic(), and leaves the caller `closing_seconds`."""
+        self.plan, self.folder, self.report = plan, folder, report
+        recipe, dataset = plan.recipe, plan.dataset
         make_source = make_source or (WholeImages if recipe.whole_images else NativeScale)
         train, val = ([sample for sample in dataset.samples if sample.split == side] for side in ("train", "val"))
-        objects = sum(a.label in dataset.classes and not a.ignore for sample in train for a in sample.annotations)
-        if not objects:
-            raise FileError(dataset.root, "there are no labelled objects to learn from")
         self.source = make_source(train, dataset.classes, recipe.augmentation)
         side = recipe.crop + (0 if recipe.whole_images else 2 * SIZE_STEP)
-        self.validation = Validation(make_source(val, dataset.classes, 0), side) if val else None
-        crops = len(train) if recipe.whole_images else max(len(train), objects / OBJECTS_PER_CROP)
-        self.total_steps = recipe.steps or (recipe.epochs and recipe.epochs * math.ceil(crops / recipe.batch))
-        self.progress, self.best, self._validation_seconds = 0.0, -1.0, 0.0
-        folder.mkdir(parents=True, exist_ok=True)
-        if (folder / CHECKPOINT_NAME).exists():
-            self._resume()
+        self.validation = Validation(make_source(val, dataset.classes, 0), side) if val and team.rank() == 0 else None
+        self.budget = Budget(self._total_steps(train), recipe.minutes * 60, started, closing_seconds=closing_seconds)
+        self._callers_seconds = closing_seconds
+        self._best = -1.0
+        self._checkpointed = self._reported = time.monotonic()
+        self._losses: list[list[float]] = []
+        checkpoint = folder / CHECKPOINT_NAME
+        if state := team.from_leader(lambda: load_checkpoint(checkpoint) if checkpoint.exists() else None):
+            self._resume(state)
         else:
-            data = {"data": credit or dataset.root.name, "train_images": len(train), "val_images": len(val)}
-            self._begin(dataset.classes, start, data)
+            network, self.card = team.from_leader(lambda: first_network(plan, self._object_sizes()))
+            self.learner = Learner(network, recipe.optimiser, len(dataset.classes), plan.start is not None)
 
-    def train(self) -> Path:
-        checkpointed = time.monotonic()
-        while self.progress < 1:
-            stage = int(self.progress * VALIDATIONS)
-            began = time.monotonic()
-            fine_tuning = self.card.provenance["started_from"] is not None
-            steps = self.learner.steps
-            losses = self.learner.learn(self._batch(steps), rate_factor(steps, self.progress, fine_tuning))
-            self._advance(time.monotonic() - began)
-            self.report({"event": "step", "step": steps + 1, "progress": self.progress, "losses": losses})
-            if int(self.progress * VALIDATIONS) > stage:
-                self._keep_if_best()
-            if self.progress >= 1 or time.monotonic() - checkpointed > CHECKPOINT_SECONDS:
-                self._checkpoint()
-                checkpointed = time.monotonic()
-        return self.folder / MODEL_NAME
+    def train(self) -> bool:
+        """True if the budget was used up, false if the run was asked to stop."""
+        progress, stopping = self.budget.progress, False
+        while progress < 1 and not stopping:
+            self._step_began, steps = time.monotonic(), self.learner.steps
+            self._losses.append(self.learner.learn(self._batch(steps), rate_factor(steps, progress)))
+            progress, stopping = team.from_leader(self._after_step)
+        return progress >= 1
 
-    def _begin(self, classes: tuple[str, ...], start: Path | None, data: dict[str, Any]) -> None:
-        recipe = self.recipe
-        torch.manual_seed(recipe.seed)
-        sizes = self._object_sizes()
-        parent = load_network(start)[0] if start else None
-        if start and parent and (parent.architecture is Architecture.V4_TINY) != (recipe.architecture == "v4-tiny"):
-            raise FileError(start, f"a {recipe.architecture} network cannot start from a {parent.architecture} model")
-        anchors = inherited_anchors(parent, recipe.architecture.strides) if parent else ()
-        if not anchors or not suit(anchors, sizes):
-            anchors = fit_anchors(sizes, len(recipe.architecture.strides))
-        network = Network(recipe.architecture, classes, anchors, recipe.options)
-        if parent:
-            inherit(network, parent)
-        provenance = data | {"started_from": start and start.name, "recipe": json.loads(json.dumps(asdict(recipe)))}
-        largest = round(max(128.0, float(np.percentile(sizes.max(axis=1), 99))))
-        self.card = replace(card_of(network), largest_object=largest, provenance=provenance)
-        self.learner = Learner(network, recipe.optimiser)
+    def _after_step(self) -> tuple[float, bool]:
+        budget, now = self.budget, time.monotonic()
+        stage = int(budget.progress * VALIDATIONS)
+        budget.advance(self.learner.steps, now - self._step_began)
+        stopping = (self.folder / STOP_NAME).exists()
+        ending = stopping or budget.progress >= 1
+        if ending or now - self._reported > REPORT_SECONDS:
+            losses = np.mean(self._losses, axis=0).round(4).tolist()
+            self._tell("step", seconds_left=round(budget.seconds_left, 1), losses=losses)
+            self._reported, self._losses = now, []
+        # The first steps of a short run cannot afford a validation each.
+        if ending or (int(budget.progress * VALIDATIONS) > stage and self.learner.steps >= 10):
+            self._keep_if_best()
+        if ending or now - self._checkpointed > CHECKPOINT_SECONDS:
+            self._checkpoint()
+        return budget.progress, stopping
+
+    def _tell(self, event: str, **facts: Any) -> None:
+        self.report({"event": event, "step": self.learner.steps, "progress": round(self.budget.progress, 4), **facts})
+
+    def _total_steps(self, train: list[Sample]) -> int | None:
+        recipe = self.plan.recipe
+        if recipe.steps or not recipe.epochs:
+            return recipe.steps
+        objects = 0 if recipe.whole_images else sum(len(sample.annotations) for sample in train)
+        return recipe.epochs * math.ceil(max(len(train), objects / OBJECTS_PER_CROP) / recipe.batch / team.size())
 
     def _object_sizes(self) -> Floats:
         """As the network will see them, after scaling and cropping."""
-        batches = (self._batch(step) for step in range(6))
-        sizes = np.concatenate([sides(batch.boxes) for batch in batches])
+        sizes = np.concatenate([sides(self._batch(step).boxes) for step in range(6)])
         return sizes if len(sizes) else np.concatenate([sides(image.boxes) for image in self.source.images])
 
     def _batch(self, step: int) -> Batch:
         """The same for a seed and step whatever the network, so comparisons are fair and resuming is exact."""
-        rng = np.random.default_rng([self.recipe.seed, step])
-        crop, count = self.recipe.crop, self.recipe.batch
-        # CBAM pools over its whole input, so it must meet inputs of several sizes.
-        side = crop if self.recipe.whole_images else max(64, crop + SIZE_STEP * int(rng.choice([-1, 0, 0, 1, 3])))
-        return make_batch(self.source, rng, max(2, round(count * (crop / side) ** 2)), side)
-
-    def _advance(self, step_seconds: float) -> None:
-        if self.total_steps:
-            self.progress = self.learner.steps / self.total_steps
-            return
-        ending = max(self._validation_seconds, step_seconds) + CLOSING_SECONDS
-        left = self.started + self.recipe.minutes * 60 - ending - time.monotonic()
-        self.progress = 1.0 if left < step_seconds else 1 - (1 - self.progress) * left / (left + step_seconds)
+        recipe = self.plan.recipe
+        rng = np.random.default_rng([recipe.seed, step, team.rank()])
+        side = recipe.crop
+        if not recipe.whole_images:  # CBAM pools over its whole input, so it must meet inputs of several sizes.
+            side = max(64, side + SIZE_STEP * int(rng.choice([-1, 0, 0, 1, 3])))
+        return make_batch(self.source, rng, max(2, round(recipe.batch * (recipe.crop / side) ** 2)), side)
 
     def _keep_if_best(self) -> None:
         began = time.monotonic()
         learner, provenance = self.learner, self.card.provenance | {"steps": self.learner.steps}
-        fitness = float(learner.steps)
+        fitness = 0.0
         if self.validation:
-            precision = self.validation.score(learner.average, learner.device, learner.precision)
+            found = self.validation.detect(learner.average, learner.device, learner.precision)
+            precision = self.validation.score(found)
             scores = {"map50": round(precision.map50, 2), "map": round(precision.map, 2)}
-            self.report({"event": "validation", "step": learner.steps, **scores})
+            shown = [each.above(self.card.confidence) for each in found]
+            save_image(self.folder / PREVIEW_NAME, contact_sheet(self.validation.crops, shown, self.card.classes))
+            self._tell("validation", **scores)
             fitness, provenance["validation"] = precision.map50 + precision.map, scores
-        if fitness >= self.best:
-            self.best = fitness
+        if fitness >= self._best:
             save_model(learner.average, replace(self.card, provenance=provenance), self.folder / MODEL_NAME)
-        self._validation_seconds = time.monotonic() - began
+            self._best = fitness
+        self.budget.closing_seconds = self._callers_seconds + time.monotonic() - began
 
     def _checkpoint(self) -> None:
-        run = {"progress": self.progress, "best": self.best, "seconds": time.monotonic() - self.started}
+        run = {"progress": self.budget.progress, "best": self._best, "seconds": self.budget.elapsed}
         save_checkpoint(self.folder / CHECKPOINT_NAME, {"card": self.card.metadata(), **run, **self.learner.state()})
+        self._checkpointed = time.monotonic()
 
-    def _resume(self) -> None:
-        path = self.folder / CHECKPOINT_NAME
-        state = load_checkpoint(path)
-        self.card = Card.from_metadata(state["card"], path)
-        self.learner = Learner(network_of(self.card), self.recipe.optimiser)
+    def _resume(self, state: dict[str, Any]) -> None:
+        plan = self.plan
+        self.card = Card.from_metadata(state["card"], self.folder / CHECKPOINT_NAME)
+        network = network_of(self.card)
+        self.learner = Learner(network, plan.recipe.optimiser, len(plan.dataset.classes), plan.start is not None)
         self.learner.restore(state)
-        self.progress, self.best = state["progress"], state["best"]
-        self.started -= state["seconds"]
+        self.budget.progress, self._best = state["progress"], state["best"]
+        self.budget.started -= state["seconds"]

@@ -1,8 +1,9 @@
 """Which part of which image, at what scale, goes into a mosaic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from core.boxes import Boxes, Size, as_boxes, clipped, sides
 from core.dataset import Sample
+from core.errors import FileError
 from core.images import load_image
 from core.picture import Pixels
 
@@ -54,6 +56,8 @@ class NativeScale:
     ) -> None:
         self.images = [Labelled.of(sample, classes) for sample in samples]
         self.variety = variety
+        self.on_unreadable: Callable[[FileError], None] = lambda error: None
+        self._unreadable: set[Path] = set()
         counts = np.bincount(np.concatenate([image.classes for image in self.images]) + 1, minlength=len(classes) + 1)
         # Rare classes come up more often than their share. The last entry is IGNORED's.
         class_weights = np.append(np.maximum(counts[1:], 1) ** -0.5, 0)
@@ -76,7 +80,22 @@ class NativeScale:
         """The images for one batch: mostly by their objects, and some at random so that empty ones are seen."""
         spare = max(1, self._pool_size // 5)
         chosen = rng.choice(len(self.images), self._pool_size - spare, p=self._image_odds)
-        return [*chosen.tolist(), *rng.integers(len(self.images), size=spare).tolist()]
+        drawn = [*chosen.tolist(), *rng.integers(len(self.images), size=spare).tolist()]
+        pool = [index for index in drawn if self._readable(self.images[index].sample)]
+        if len(self._unreadable) > len(self.images) // 2:
+            raise FileError(self.images[0].sample.image.parent, "most of the images can no longer be read")
+        return pool or self.pool(rng)
+
+    def _readable(self, sample: Sample) -> bool:
+        """Images get deleted and replaced while a run goes on."""
+        if sample.image not in self._unreadable:
+            try:
+                if self._load(sample.image).shape[1::-1] != sample.size:
+                    raise FileError(sample.image, "its size has changed since it was labelled")
+            except FileError as error:
+                self._unreadable.add(sample.image)
+                self.on_unreadable(error)
+        return sample.image not in self._unreadable
 
     def piece(self, rng: Generator, pool: list[int], room: Size, side: int) -> Piece:
         index = pool[rng.integers(len(pool))]
@@ -114,8 +133,11 @@ class NativeScale:
 class WholeImages(NativeScale):
     """The classic mosaic: four images, each scaled to about the network's input."""
 
+    def emphasis(self, image: Labelled) -> NDArray[np.float64]:
+        return np.zeros(len(image.boxes))  # No image comes up more often than another.
+
     def piece(self, rng: Generator, pool: list[int], room: Size, side: int) -> Piece:
-        image = self.images[rng.integers(len(self.images))]
+        image = self.images[pool[rng.integers(len(pool))]]
         scale = side / max(image.sample.size) * (1 + rng.uniform(-0.5, 0.5) * min(self.variety, 1))
         cut = self.variety > 0 and room == (side, side)
         width, height = rng.integers(side // 4, 3 * side // 4, 2).tolist() if cut else room

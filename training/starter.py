@@ -6,6 +6,7 @@ Run again, it resumes. Both networks see the same crops in the same order.
 """
 
 import sys
+import time
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from converters.discover import read_dataset
 from core.boxes import Size, as_boxes, intersections, sides
 from core.dataset import Dataset
 from core.picture import Pixels, resized
+from training.plan import Plan
 from training.recipe import Architecture, Recipe
 from training.run import Run
 from training.sources import Labelled, NativeScale, Piece
@@ -92,7 +94,8 @@ def main(voc_folder: str, architecture: str, run_folder: str) -> None:
     recipe = replace(RECIPE, architecture=Architecture(architecture))
     dataset = held_out(read_dataset(Path(voc_folder)))
     source = partial(Shrunken, cache_bytes=1.2e9)
-    Run(Path(run_folder), dataset, recipe, print, make_source=source, credit=CREDIT).train()
+    Path(run_folder).mkdir(parents=True, exist_ok=True)
+    Run(Plan(dataset, recipe, credit=CREDIT), Path(run_folder), print, time.monotonic(), make_source=source).train()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from core.detections import Detections
 from inference.coco import Precision, Truth, average_precision
 from inference.settings import Settings
 from inference.suppression import decode
@@ -20,6 +21,7 @@ class Validation:
         batches = int(np.clip(len(source.images) // 3, 1, MOST_BATCHES))
         count = max(1, PIXELS_PER_BATCH // side**2)
         self.batches = [make_batch(source, rng, count, side) for _ in range(batches)]
+        self.crops = self.batches[0].pixels
         self.truths = [
             Truth(b.boxes[b.crops == crop], b.classes[b.crops == crop], b.ignored[b.ignored_crops == crop])
             for b in self.batches
@@ -27,10 +29,13 @@ class Validation:
         ]
 
     @torch.no_grad()
-    def score(self, network: Network, device: torch.device, precision: torch.dtype) -> Precision:
+    def detect(self, network: Network, device: torch.device, precision: torch.dtype) -> list[Detections]:
         found = []
         for batch in self.batches:
             with torch.autocast(device.type, precision, enabled=precision is not torch.float32):
                 predictions = network.predict(torch.from_numpy(batch.pixels).to(device))
             found += [decode(each, Settings(floor=0.01)) for each in predictions.cpu().numpy()]
+        return found
+
+    def score(self, found: list[Detections]) -> Precision:
         return average_precision(self.truths, found)

@@ -1,0 +1,101 @@
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.cli.console import progress_bar, say, warn
+from training.recipe import PRESETS, Activation, Architecture, Optimiser, Preset
+
+Event = dict[str, Any]
+
+
+def command(
+    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="A folder of labelled images.")],
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Its best model is RUN/model.onnx.")],
+    arch: Annotated[Architecture | None, typer.Option(help="The network: improved, or that of --from.")] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="M|none", help="The model to start from: the starter by default.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(min=0.01, help="Wall time of the command: 5 by default.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Train for so many epochs instead.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Train for so many steps instead.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on with RUN, with its labels and settings.")] = False,
+    preset: Annotated[Preset, typer.Option(help="paper: whole 640 px images, SGD, 300 epochs.")] = Preset.DEFAULT,
+    batch: Annotated[int | None, typer.Option(min=2, max=4096, help="Crops in a step.")] = None,
+    crop: Annotated[int | None, typer.Option(min=64, max=2048, help="Side of a crop: a multiple of 32.")] = None,
+    optimiser: Annotated[Optimiser | None, typer.Option(help="muon by default.")] = None,
+    augmentation: Annotated[float | None, typer.Option(min=0, max=2, help="1 by default; 0 is none.")] = None,
+    activation: Annotated[Activation | None, typer.Option(help="leaky-relu, or that of --from.")] = None,
+    cbam_reduction: Annotated[int | None, typer.Option(min=1, max=64, help="16, or that of --from.")] = None,
+    cbam_kernel: Annotated[int | None, typer.Option(min=1, max=15, help="Odd: 7, or that of --from.")] = None,
+    drop_block: Annotated[float | None, typer.Option(min=0, max=0.5, help="DropBlock's rate: 0 by default.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="For the weights and the crops.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Report as JSON lines on stdout.")] = False,
+) -> None:
+    """Train a detector on labelled images. Ctrl+C keeps the best model so far."""
+    started = time.monotonic()
+    if sum(budget is not None for budget in (minutes, epochs, steps)) > 1:
+        raise typer.BadParameter("give only one of --minutes, --epochs and --steps")
+    if crop and crop % 32:
+        raise typer.BadParameter("--crop must be a multiple of 32")
+    if cbam_kernel and cbam_kernel % 2 == 0:
+        raise typer.BadParameter("--cbam-kernel must be odd")
+
+    from app.planning import make_plan, require_training, starting_point
+
+    require_training()
+
+    from training import team
+    from training.job import run_plan
+    from training.plan import PLAN_NAME, Plan
+
+    def plan(report: Callable[[Event], None]) -> Plan:
+        if resume and (out / PLAN_NAME).exists():
+            return Plan.load(out)
+        start_file, recipe = starting_point(start, arch, PRESETS[preset])
+        network = _given(
+            activation=activation, cbam_reduction=cbam_reduction, cbam_kernel=cbam_kernel, drop_block=drop_block
+        )
+        recipe = replace(recipe, epochs=None) if minutes else recipe
+        recipe = replace(recipe, **_given(minutes=minutes, epochs=epochs, steps=steps, batch=batch, crop=crop))
+        recipe = replace(recipe, **_given(optimiser=optimiser, augmentation=augmentation, seed=seed))
+        recipe = replace(recipe, options=replace(recipe.options, **network))
+        return make_plan(dataset, out, recipe, start_file, lambda text: report({"event": "warning", "message": text}))
+
+    with team.assembled(), reporter(as_json) as report:
+        run_plan(team.from_leader(lambda: plan(report)), out, report, started)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+@contextmanager
+def reporter(as_json: bool) -> Iterator[Callable[[Event], None]]:
+    """Shows a run's events, to a program or to a person."""
+    if as_json:
+        yield lambda event: print(json.dumps(event), flush=True)
+        return
+    with progress_bar("Training") as progress:
+
+        def show(event: Event) -> None:
+            match event["event"]:
+                case "warning":
+                    warn(event["message"])
+                case "plan":
+                    say("Training on {train} images, checking on {val}, keeping {test} back ({device})".format(**event))
+                case "step":
+                    progress(event["progress"], 1)
+                case "validation":
+                    say("{progress:4.0%}  step {step}: mAP50 {map50:.1f}, mAP50-95 {map:.1f}".format(**event))
+                case "finished":
+                    say(f"The best model is {event['model']}")
+                case "stopped":
+                    say(f"Stopped; --resume carries on. The best model so far is {event['model']}")
+
+        yield show

@@ -1,0 +1,47 @@
+"""The network with which a run begins, and its card."""
+
+import json
+from dataclasses import asdict, replace
+
+import numpy as np
+import torch
+
+from core.boxes import Floats
+from inference.card import Card
+from training.anchors import fit_anchors, suit
+from training.growth import inherit, inherited_anchors
+from training.model_file import card_of, load_network
+from training.network import Network
+from training.plan import Plan
+
+LEAST_LARGEST_OBJECT = 128
+
+
+def first_network(plan: Plan, sizes: Floats) -> tuple[Network, Card]:
+    """`sizes` are the widths and heights of objects as the network will see them."""
+    recipe, classes = plan.recipe, plan.dataset.classes
+    torch.manual_seed(recipe.seed)
+    parent = None
+    anchors: tuple[tuple[float, float], ...] = ()
+    largest = round(max(LEAST_LARGEST_OBJECT, float(np.percentile(sizes.max(axis=1), 99))))
+    card = Card(classes, recipe.architecture)
+    if plan.start:
+        parent, card = load_network(plan.start)
+        anchors = inherited_anchors(parent, recipe.architecture.strides)
+        labelled = {name.casefold() for name in classes}
+        classes += tuple(name for name in parent.classes if name.casefold() not in labelled)
+    if not anchors or not suit(anchors, sizes):
+        anchors = fit_anchors(sizes, len(recipe.architecture.strides))
+    network = Network(recipe.architecture, classes, anchors, recipe.options)
+    if parent:
+        inherit(network, parent)
+
+    splits = [sample.split for sample in plan.dataset.samples]
+    provenance = {
+        "data": plan.credit or plan.dataset.root.absolute().name,
+        "train_images": splits.count("train"),
+        "val_images": splits.count("val"),
+        "started_from": plan.start and plan.start.name,
+        "recipe": json.loads(json.dumps(asdict(recipe))),
+    }
+    return network, replace(card_of(network), largest_object=largest, confidence=card.confidence, provenance=provenance)

@@ -1,0 +1,60 @@
+"""Carries out a plan from start to end, and explains in plain words what goes wrong."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from core.errors import UserError
+from training import team
+from training.plan import EVENTS_NAME, MODEL_NAME, STOP_NAME, Plan
+from training.run import Report, Run
+
+CLOSING_SECONDS = 3.0
+
+
+def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> None:
+    """`started` is the time.monotonic() from which the recipe's minutes count."""
+
+    def record(event: dict[str, Any]) -> None:
+        if team.rank() == 0:
+            with (folder / EVENTS_NAME).open("a", encoding="utf-8") as events:
+                events.write(json.dumps(event) + "\n")
+            report(event)
+
+    with _stopping_on_signals(folder / STOP_NAME), _explaining_memory():
+        run = Run(plan, folder, record, started, CLOSING_SECONDS)
+        run.source.on_unreadable = lambda error: record({"event": "warning", "message": f"{error}; it is left out"})
+        splits = [sample.split for sample in plan.dataset.samples]
+        counts = {side: splits.count(side) for side in ("train", "val", "test")}
+        record({"event": "plan", **counts, "classes": run.card.classes, "device": run.learner.device.type})
+        finished = run.train()
+    record({"event": "finished" if finished else "stopped", "model": str(folder / MODEL_NAME)})
+
+
+@contextmanager
+def _stopping_on_signals(stop_file: Path) -> Iterator[None]:
+    signals = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(number, lambda *_: stop_file.touch()) for number in signals]
+    try:
+        yield
+    finally:
+        for number, handler in zip(signals, handlers, strict=True):
+            signal.signal(number, handler)
+        stop_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # Only CUDA has an error class for this; the CPU and MPS allocators just say so.
+        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "memory" not in str(error):
+            raise
+        advice = "close other programs and resume, or start again with a smaller batch or crop"
+        raise UserError(f"there is not enough memory to train: {advice}") from error
