@@ -51,6 +51,14 @@ class Labels:
 
 
 @dataclass(frozen=True, slots=True)
+class Proposal:
+    """A box that a model suggests. It is no part of the labels until someone accepts it."""
+
+    annotation: Annotation
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Effect:
     """The part of a step that is not a change of labels, such as deleting an image."""
 

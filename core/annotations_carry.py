@@ -108,5 +108,6 @@ def paired(first: Sequence[Annotation], last: Sequence[Annotation], frames_apart
     only_candidate = (alike.sum(axis=1) == 1)[:, None] & (alike.sum(axis=0) == 1)
     possible = alike & (only_candidate | (travel <= 3 * frames_apart))
     rows, columns = linear_sum_assignment(np.where(possible, (travel + 2 * growth) ** 2, 1e12))
-    pairs = [(first[row], last[column]) for row, column in zip(rows, columns, strict=True) if possible[row, column]]
+    chosen = zip(rows.tolist(), columns.tolist(), strict=True)
+    pairs = [(first[row], last[column]) for row, column in chosen if possible[row, column]]
     return Pairing(pairs, len(first) + len(last) - 2 * len(pairs))

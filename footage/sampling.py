@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +15,8 @@ from core.atomic import replacing
 from core.errors import FileError, UserError
 from core.origin import Origin, read_origin
 from core.picture import Pixels, resized
+from core.progress import Progress, unwatched
 from footage.video import Frame, Video
-
-Progress = Callable[[int, int], None]  # done, total
 
 JPEG_QUALITY = 95
 FINGERPRINT_BYTES = 1 << 18
@@ -37,7 +36,7 @@ class Choice:
     seconds: float | None = None
     different: int | None = None
 
-    def frames_of(self, video: Video, progress: Progress | None = None) -> list[int]:
+    def frames_of(self, video: Video, progress: Progress = unwatched) -> list[int]:
         if self.at is not None:
             for index in self.at:
                 video.time_of(index)  # A frame that is not there is refused before any is written.
@@ -58,7 +57,7 @@ def by_interval(video: Video, seconds: float) -> list[int]:
     return sorted(int(index) for index in np.unique(stretches, return_index=True)[1])
 
 
-def most_different(video: Video, count: int, progress: Progress | None = None) -> list[int]:
+def most_different(video: Video, count: int, progress: Progress = unwatched) -> list[int]:
     """`count` frames, in order, each as unlike the others as can be. A small mover counts as a difference."""
     if count >= video.frame_count:
         return list(range(video.frame_count))
@@ -72,8 +71,7 @@ def most_different(video: Video, count: int, progress: Progress | None = None) -
     for frame in video.frames(every=every):
         indices.append(frame.index)
         signatures.append(_signature(resized(frame.grey, size), background))
-        if progress:
-            progress(frame.index + 1, video.frame_count)
+        progress(frame.index + 1, video.frame_count)
     return sorted(indices[place] for place in _farthest_apart(np.array(signatures), count))
 
 

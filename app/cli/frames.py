@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.console import progress_bar, say, warn
+from app.cli.options import FpsOption, PixelAspectOption
 
 
 def command(
@@ -19,10 +20,8 @@ def command(
     most_different: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The N frames least like each other.")
     ] = None,
-    pixel_aspect: Annotated[
-        float | None, typer.Option(help="A pixel's width over its height, if the file is wrong: 2 for 1080N.")
-    ] = None,
-    fps: Annotated[float | None, typer.Option(help="Frames a second, if the file is wrong or does not say.")] = None,
+    pixel_aspect: PixelAspectOption = None,
+    fps: FpsOption = None,
 ) -> None:
     """Take frames from a video for labelling: one a second, unless an option says otherwise.
 

@@ -19,9 +19,10 @@ from core.atomic import write_bytes
 from core.classes import checked_name
 from core.dataset import IGNORE_LABEL, Annotation
 from core.errors import FileError, UserError
+from core.progress import Progress, counted, unwatched
 
 Pick = tuple[Path, Annotation]  # one box of one image
-FIRST_CLASSES = ("person", "vehicle")  # for a folder with no class list and no labels
+FIRST_CLASSES = ("person", "car")  # for a folder with no class list and no labels
 
 
 class Editor:
@@ -71,6 +72,12 @@ class Editor:
 
     def sheet(self, image: Path) -> Sheet:
         return self._sheets.get(image) or self.reread(image)
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        """Those that have been read so far."""
+        with self._lock:
+            return list(self._sheets.values())
 
     def known(self, image: Path) -> Sheet | None:
         return self._sheets.get(image)
@@ -226,15 +233,11 @@ class Editor:
             self._listed, self._classes_changed = set(self.classes), True
         return name
 
-    def using(
-        self, name: str, progress: Callable[[int, int], None] | None = None
-    ) -> tuple[list[Path], list[FileError]]:
+    def using(self, name: str, progress: Progress = unwatched) -> tuple[list[Path], list[FileError]]:
         """Load every image that has a box of this class, ready for `rename_class`. Also the files that cannot say."""
         images, faults = [], []
         candidates = [image for image in self._sheets | self.layout.labels if image not in self.deleted]
-        for done, image in enumerate(candidates):
-            if progress:
-                progress(done, len(candidates))
+        for image in counted(candidates, len(candidates), progress):
             try:
                 if image not in self._sheets and name not in peek(self.layout.label_path(image), self.classes)[0]:
                     continue
@@ -305,12 +308,11 @@ class Editor:
             with self._lock:
                 changed, self._classes_changed = self._classes_changed, False
             try:
-                if changed and self.classes.path:
-                    self.classes.path.parent.mkdir(parents=True, exist_ok=True)
+                if changed:
                     self.classes.save()
             except (FileError, OSError) as error:
                 self._classes_changed = True
-                return _unwritable(self.classes.path or self.layout.root, error)
+                return _unwritable(self.classes.path, error)
         return None
 
     def _save_sheet(self, sheet: Sheet) -> FileError | None:
