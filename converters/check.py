@@ -71,7 +71,7 @@ def find_leaks(dataset: Dataset, prints: Sequence[Fingerprint], progress: Progre
     likeness = Likeness(samples, prints, progress)
     leaks: dict[int, tuple[str, int]] = {}
     for clip in find_clips(samples, prints, likeness)[0]:
-        if clip.certain:
+        if clip.certain and clip.numbered:
             leaks |= {one: ("a neighbouring frame", other) for one, other in clip.close_across(sides)}
     for side in (1, 2):
         lower = np.flatnonzero((sides >= 0) & (sides < side))

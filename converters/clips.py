@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 
 from converters.fingerprints import Fingerprint
 from converters.layout import place_of, stem_key
-from converters.likeness import CONTINUOUS, Likeness, Pair
+from converters.likeness import CONTINUOUS, Likeness, Pair, components
 from converters.sides import side_named
 from core.dataset import Sample
 
 GAP_FRAMES = 50  # Two seconds of ordinary video.
+_ADJACENT = 4  # Frames this near each other show the same moment.
 _GAP_SHARES = 0.01, 0.04  # The least and the most of a clip that one gap takes.
+_NAMELESS = 8  # So many look-alikes are taken for a clip, whatever their names.
 _ROBOFLOW = re.compile(r"(_(jpe?g|png|bmp|webp))?\.rf\.\w+$")
 _VISDRONE = re.compile(r"(\d{7})_(\d{5})_d_(\d{7})")
 _TIMESTAMP = re.compile(
@@ -33,25 +35,27 @@ _ANONYMOUS = re.compile(r"[\W_]*(img|image|dsc[nf]?|photo|pic|picture|frame|f|ou
 
 @dataclass(frozen=True)
 class Clip:
-    name: str
     members: list[int]  # Indices of samples, in order of time.
     frames: list[int]
     certain: bool  # False if only the names suggest it: cat_01 and cat_02 may just as well be photographs.
+    numbered: bool = True  # False if the order is a guess from the pictures.
 
     @property
+    def _step(self) -> float:
+        return float(np.median([after - before for before, after in pairwise(self.frames) if after > before] or [1]))
+
+    @cached_property
     def gap(self) -> int:
         """How many images must lie between two sides."""
         count = len(self.members)
-        steps = [after - before for before, after in pairwise(self.frames) if after > before]
-        wanted = GAP_FRAMES * count / (len(steps) + 1) / float(np.median(steps or [1]))
+        wanted = GAP_FRAMES / self._step * count / len(set(self.frames))
         least, most = (share * count for share in _GAP_SHARES)
-        return math.ceil(min(max(wanted, least), max(most, min(count // 10, 4), 1)))
+        return math.ceil(min(max(wanted, least), max(most, min(count // 10, _ADJACENT), 1)))
 
     def close_across(self, sides: NDArray[np.intp]) -> Iterator[Pair]:
-        """Each frame that has one of a lower side nearer than a gap, with the nearest such."""
+        """Each frame that lies right beside one of a lower side, with that one."""
         members, frames = np.array(self.members), np.array(self.frames)
-        steps = np.diff(frames)
-        reach = min(self.gap * float(np.median(steps)), 10 * GAP_FRAMES)
+        reach = max(1.5 * self._step, min(self.gap * self._step, _ADJACENT))
         for side in (1, 2):
             lower = np.flatnonzero((sides[members] >= 0) & (sides[members] < side))
             for place in np.flatnonzero(sides[members] == side) if len(lower) else ():
@@ -92,10 +96,21 @@ def find_clips(
         versions = (frames[:-1] == frames[1:]) & bool(_ROBOFLOW.search(samples[members[0]].image.stem))
         certain = key.video or bool(np.mean(continuous[~versions]) >= 0.5 if not versions.all() else False)
         if certain or key.named:
-            clips.append(Clip(key.name, members.tolist(), frames.tolist(), certain))
+            clips.append(Clip(members.tolist(), frames.tolist(), certain))
         together = versions if certain else versions | (continuous & (np.diff(frames) <= 1))
         links += zip(members[:-1][together].tolist(), members[1:][together].tolist(), strict=True)
-    return clips, links
+    return clips + _nameless_clips(clips, len(samples), likeness), links
+
+
+def _nameless_clips(known: list[Clip], count: int, likeness: Likeness) -> list[Clip]:
+    """Views from one camera whose names tell nothing, put in order by their looks."""
+    taken = {index for clip in known if clip.certain for index in clip.members}
+    found = []
+    for members in components(count, likeness.alike):
+        free = np.array([index for index in members if index not in taken], np.intp)
+        if len(free) >= _NAMELESS:
+            found.append(Clip(likeness.in_likely_order(free), list(range(len(free))), certain=True, numbered=False))
+    return found
 
 
 def _read_name(image: Path) -> tuple[_Series, int]:

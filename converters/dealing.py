@@ -1,7 +1,7 @@
 """Two ways to share groups of images among train, val and test: dealing them whole, or cutting them in time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,8 +63,11 @@ class _Dealer:
                 self._give(number, int(counts_of(pins[group.members]).argmax()))
 
     def deal(self) -> Sides:
-        for name in sorted(self.holders, key=lambda name: (len(self.holders[name]), name)):
-            self._spread(name)
+        rarest_first = sorted(self.holders, key=lambda name: (len(self.holders[name]), name))
+        for name in rarest_first:  # A small side must not be filled by rarities before it has the common classes.
+            self._spread(name, lambda due: min(int(due), 1))
+        for name in rarest_first:
+            self._spread(name, lambda due: max(int(0.8 * due), 1))
         for side in self.held_out:
             self._fill(side, fussy=True)
             self._fill(side, fussy=False)
@@ -89,12 +92,12 @@ class _Dealer:
     def _left_for_train(self, name: str) -> int:
         return len(self.holders[name]) - self.placed[name, VAL] - self.placed[name, TEST]
 
-    def _spread(self, name: str) -> None:
+    def _spread(self, name: str, least: Callable[[float], int]) -> None:
         holders = self.holders[name]
         for side in self.held_out if len(holders) > len(self.held_out) else ():
-            least = max(1, int(0.8 * self.shares[side] * len(holders)))
+            wanted = least(self.shares[side] * len(holders))
             for number in holders:
-                if self.placed[name, side] >= least:
+                if self.placed[name, side] >= wanted:
                     break
                 if self._fits(number, side):
                     self._give(number, side)

@@ -17,6 +17,7 @@ from core.text import read_text
 
 RECORD_FILE = "farwatch-split.json"
 VERSION = 1
+NO_SIDE = "left out"
 
 
 def record_bytes(sides: dict[str, str], recipe: str) -> bytes:
@@ -30,7 +31,7 @@ def read_record(path: Path) -> dict[str, str]:
         content = json.loads(read_text(path))
         if content["version"] > VERSION:
             raise FileError(path, "it was written by a newer Farwatch")
-        return {key: side for key, side in content["sides"].items() if side in SPLITS}
+        return {key: side for key, side in content["sides"].items() if side in (*SPLITS, NO_SIDE)}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise FileError(path, "this record of an earlier split is damaged; remove it to split afresh") from error
 

@@ -4,7 +4,8 @@ All frames of a fixed camera look alike, and an 8 px object barely shows in a th
 near-duplicate must also match in every part of the picture, and have its boxes in the same places.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ CONTINUOUS = 0.7  # Frames of a video with successive numbers correlate above th
 _CROWD = 3  # An image with more look-alikes than this is a view from a fixed camera.
 _LOCAL_CHANGE = 0.3  # The most that any cell of two near-duplicates differs by, in standard deviations of the picture.
 _FLAT = 2.0  # A picture that varies by fewer grey levels than this shows nothing to compare.
+_NEIGHBOURS = 6
 _CELLS = 4_000_000  # Correlations held at once.
 
 
@@ -37,7 +39,7 @@ class Likeness:
         self._vectors = coarse
         self._look_alikes = np.zeros(len(samples), np.intp)
         self.alike = self._nearest_earlier(progress)  # Enough pairs to join up each set of look-alikes.
-        self.copies = self._copies(np.arange(len(samples)))
+        self.copies = self._copies()
         self.duplicates = sorted({*self.copies, *(pair for pair in self.alike if self._is_duplicate(*pair))})
 
     def correlations(self, first: Indices, second: Indices) -> NDArray[np.float32]:
@@ -56,6 +58,23 @@ class Likeness:
             found |= {one: other for one, other in pairs if one not in found and self._is_duplicate(one, other)}
         return sorted(found.items())
 
+    def in_likely_order(self, members: Indices) -> list[int]:
+        """Frames of one camera in their order of time, or its reverse: each is most like those beside it."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import minimum_spanning_tree, reverse_cuthill_mckee
+
+        count = len(members)
+        vectors = self._vectors[members] - self._vectors[members].mean(axis=0)
+        halves = (vectors**2).sum(axis=1) / 2
+        nearest, distances = [], []
+        for rows in _chunks(np.arange(count), count):
+            apart = halves[rows, None] + halves - vectors[rows] @ vectors.T
+            nearest.append(np.argpartition(apart, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS].copy())
+            distances.append(np.take_along_axis(apart, nearest[-1], axis=1))
+        edges = np.repeat(np.arange(count), _NEIGHBOURS), np.concatenate(nearest).ravel()
+        graph = coo_array((np.concatenate(distances).ravel().clip(1e-9), edges), shape=(count, count))
+        return [int(index) for index in members[reverse_cuthill_mckee(minimum_spanning_tree(graph).tocsr())]]
+
     def _nearest_earlier(self, progress: Progress) -> list[Pair]:
         count = len(self._samples)
         pairs: list[Pair] = []
@@ -72,9 +91,9 @@ class Likeness:
             pairs += zip(rows[close].tolist(), nearest[close].tolist(), strict=True)
         return pairs
 
-    def _copies(self, indices: Indices) -> list[Pair]:
+    def _copies(self) -> list[Pair]:
         first: dict[str, int] = {}
-        pairs = ((index, first.setdefault(self._prints[index].checksum, index)) for index in indices.tolist())
+        pairs = ((index, first.setdefault(item.checksum, index)) for index, item in enumerate(self._prints))
         return [(copy, original) for copy, original in pairs if copy != original]
 
     def _is_duplicate(self, one: int, other: int) -> bool:
@@ -86,6 +105,24 @@ class Likeness:
         first, second = (self._thumbnails[index].astype(np.float32) for index in (one, other))
         change = (first - first.mean()) / first.std() - (second - second.mean()) / second.std()
         return bool(np.abs(change).max() <= max(_LOCAL_CHANGE, 2 * _FLAT / first.std()))
+
+
+def components(count: int, links: Iterable[Pair]) -> list[list[int]]:
+    """The sets of indices below `count` that the links join."""
+    parents = list(range(count))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    for one, other in links:
+        parents[root(one)] = root(other)
+    members = defaultdict(list)
+    for index in range(count):
+        members[root(index)].append(index)
+    return list(members.values())
 
 
 def _chunks(rows: Indices, columns: int) -> list[Indices]:

@@ -14,20 +14,22 @@ from converters.choices import Images, Target
 from converters.dealing import FREE, LEFT_OUT, TEST, TRAIN, VAL, Counts, Sides
 from converters.discover import require_samples
 from converters.export import Written, write_dataset
-from converters.fingerprints import fingerprinted
-from converters.ledger import RECORD_FILE, Ledger, read_record, record_bytes
-from converters.planning import TOLERANCE, Planner
+from converters.fingerprints import Fingerprint, fingerprinted
+from converters.ledger import NO_SIDE, RECORD_FILE, Ledger, read_record, record_bytes
+from converters.planning import TOLERANCE, Method, Planner
 from core.dataset import SPLITS, Dataset, Fault, Problem
 from core.errors import UserError
 from core.progress import Progress, unwatched
 
 DEFAULT_RATIO = (8.0, 1.0, 1.0)
+_OWN = "The dataset's own split was kept."
 _METHODS = {
-    "own": "The dataset's own split was kept.",
-    "groups": "Each clip, and each set of near-duplicates, is on one side.",
-    "blocks": "There are too few clips to share out whole, so they were cut into blocks of time with gaps between.",
-    "alike": "The images were cut into blocks in order of time.",
+    Method.GROUPS: "Each clip, and each set of near-duplicates, is on one side.",
+    Method.BLOCKS: "There are too few clips to share out whole, so they were cut into blocks of time, with gaps.",
+    Method.ALIKE: "The images were cut into blocks in order of time.",
 }
+_NUMBERS = {"train": TRAIN, "val": VAL, "test": TEST, NO_SIDE: LEFT_OUT, None: FREE}
+_NAMES = {number: name for name, number in _NUMBERS.items() if name}
 
 
 @dataclass(frozen=True)
@@ -82,33 +84,26 @@ def split_dataset(
     if _has_own_split(dataset) and not fresh:
         record = record_bytes({key: str(item.split) for key, item in zip(keys, dataset.samples, strict=True)}, recipe)
         problems = dataset.problems + tuple(find_leaks(dataset, prints, progress))
-        return Split(replace(dataset, problems=problems), _METHODS["own"], (), 0, record)
+        return Split(replace(dataset, problems=problems), _OWN, (), 0, record)
 
     ledger = Ledger(dataset.root, keys, recipe)
     if fresh or previous:
         ledger.sides = read_record(previous) if previous else {}
-    own = _side_numbers([None if fresh else sample.split for sample in dataset.samples])
-    earlier = _side_numbers([ledger.sides.get(key) for key in keys])
-    pins, shares, closed = _pins(own, earlier, shares)
-    open_ = np.flatnonzero(~closed)
-    samples = [dataset.samples[index] for index in open_]
-    plan = Planner(samples, [prints[index] for index in open_], pins[open_], shares, seed, progress).plan()
-    sides = pins.copy()
-    sides[open_] = plan.sides
+    own = np.array([FREE if fresh else _NUMBERS[sample.split] for sample in dataset.samples], np.int8)
+    earlier = np.array([_NUMBERS[ledger.sides.get(key)] for key in keys], np.int8)
+    sides, method, cautions = _plan(dataset, prints, own, earlier, shares, seed, progress)
 
-    given = {key: SPLITS[side] for key, side in zip(keys, sides, strict=True) if side >= 0}
+    given = {key: _NAMES[side] for key, side in zip(keys, sides.tolist(), strict=True)}
     ledger.remember(given)
-    pairs = list(zip(dataset.samples, sides, strict=True))
-    result = replace(
-        dataset,
-        samples=tuple(replace(sample, split=SPLITS[side]) for sample, side in pairs if side >= 0),
-        problems=dataset.problems + tuple(_cautions(dataset.root, plan.method, plan.sides, shares)),
+    pairs = list(zip(dataset.samples, sides.tolist(), strict=True))
+    samples = tuple(replace(sample, split=SPLITS[side]) for sample, side in pairs if side >= 0)
+    return Split(
+        replace(dataset, samples=samples, problems=dataset.problems + tuple(cautions)),
+        method,
+        tuple(sample.image for sample, side in pairs if side == LEFT_OUT),
+        int(np.count_nonzero(earlier >= 0)),
+        record_bytes(given, recipe),
     )
-    method = _METHODS[plan.method]
-    if (own >= 0).any():
-        method = f"The dataset's own split was kept{', and val taken from its train' if closed.any() else ''}. {method}"
-    left_out = tuple(sample.image for sample, side in pairs if side == LEFT_OUT)
-    return Split(result, method, left_out, int(np.count_nonzero(earlier >= 0)), record_bytes(given, recipe))
 
 
 def write_split(split: Split, out: Path, images: Images = Images.COPY, progress: Progress = unwatched) -> Written:
@@ -120,26 +115,38 @@ def _has_own_split(dataset: Dataset) -> bool:
     return None not in sides and {"train", "val"} <= sides
 
 
-def _side_numbers(names: list[str | None]) -> Sides:
-    return np.array([SPLITS.index(name) if name else FREE for name in names], np.int8)
-
-
-def _pins(own: Sides, earlier: Sides, shares: Counts) -> tuple[Sides, Counts, np.typing.NDArray[np.bool_]]:
-    """Sides that are settled, the shares to aim at, and the images that take no part in the planning."""
-    closed = np.zeros(len(own), bool)
-    if TRAIN in own and TEST in own and VAL not in own and FREE not in own:
+def _plan(
+    dataset: Dataset,
+    prints: list[Fingerprint],
+    own: Sides,
+    earlier: Sides,
+    shares: Counts,
+    seed: int,
+    progress: Progress,
+) -> tuple[Sides, str, list[Problem]]:
+    planned = np.arange(len(own))
+    preface = f"{_OWN} " if (own >= 0).any() else ""
+    if set(own.tolist()) == {TRAIN, TEST}:
         # Training needs a val side. It comes out of train, and the test set stays as it was published.
-        closed = own == TEST
-        own = np.where(closed, own, FREE).astype(np.int8)
+        planned = np.flatnonzero(own == TRAIN)
+        own = np.where(own == TEST, own, FREE).astype(np.int8)
         earlier = np.where(earlier == TEST, FREE, earlier).astype(np.int8)
         shares = np.array([shares[TRAIN], shares[VAL], 0]) / (shares[TRAIN] + shares[VAL])
-    return np.where(own == FREE, earlier, own), shares, closed
+        preface = "The dataset's own test set was kept, and val taken from its train. "
+    sides = np.where(own == FREE, earlier, own)
+    if FREE not in sides and TRAIN in sides:
+        return sides, "Nothing was added since the last split, so it stands.", []
+    pins = np.maximum(sides[planned], FREE)  # Images that were left out get another chance.
+    samples = [dataset.samples[index] for index in planned]
+    plan = Planner(samples, [prints[index] for index in planned], pins, shares, seed, progress).plan()
+    sides[planned] = plan.sides
+    return sides, preface + _METHODS[plan.method], _cautions(dataset.root, plan.method, plan.sides, shares)
 
 
-def _cautions(root: Path, method: str, sides: Sides, shares: Counts) -> list[Problem]:
+def _cautions(root: Path, method: Method, sides: Sides, shares: Counts) -> list[Problem]:
     counts = np.bincount(sides[sides >= 0], minlength=3)
     problems = []
-    if method == "alike" and counts[TRAIN] < counts.sum():
+    if method is Method.ALIKE:
         alike = "its images are all much alike, so scores on val and test will flatter the model; label other moments"
         problems.append(Problem(Fault.LEAK, root, alike))
     if np.abs(counts / counts.sum() - shares).max() > max(TOLERANCE, 1 / counts.sum()) or not counts[shares > 0].all():
