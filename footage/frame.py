@@ -80,7 +80,7 @@ class Frame:
 
     def _plane(self, number: int) -> Pixels:
         plane = self._picture.planes[number]
-        pixels = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        pixels: Pixels = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
         pixels.flags.writeable = False  # The decoder predicts later frames from it.
         return pixels
 

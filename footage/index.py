@@ -173,7 +173,7 @@ def _audit(survey: _Survey, reader: PacketReader, decoder: Decoder, progress: Re
     for first in np.flatnonzero(doubtful).tolist():
         if first < end:
             continue
-        group = np.searchsorted(bounds, first, "right")
+        group = int(np.searchsorted(bounds, first, "right"))
         begin, end = int(bounds[max(0, group - 2)]), int(bounds[group])
         survey.shown[first:end] = False
         for picture in decoder.decode(islice(reader.read_from(begin), end - begin)):
@@ -215,7 +215,7 @@ def _places(survey: _Survey, moments: Seconds) -> Integers:
     shown_through = np.cumsum(survey.shown)
     others = np.append(np.flatnonzero(~survey.leading), len(survey.leading))
     last_leading = others[np.searchsorted(others, np.arange(len(moments)), "right")] - 1
-    return shown_through[last_leading] - 1
+    return np.asarray(shown_through[last_leading] - 1)
 
 
 def _damage(survey: _Survey, keys: Integers, moments: Seconds, duration: float) -> Seconds:

@@ -15,13 +15,25 @@ from footage.frame import Frame, Geometry
 from footage.index import ASSUMED_FPS, ReportShare, load_index
 from footage.spans import Span, merged, offset_text
 
-__all__ = ["VIDEO_SUFFIXES", "Frame", "Video"]
+__all__ = ["VIDEO_SUFFIXES", "Frame", "Video", "check_overrides", "damage_notes"]
 
 _SUFFIXES = """264 265 3gp asf avc avi dav flv h264 h265 hevc ifv m2t m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mts mxf
     ogv ps ts vob webm wmv"""
 VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 MOST_PIXELS = 8192 * 8192
 SEEK_COST = 8  # in frames decoded
+
+
+def check_overrides(pixel_aspect: float | None, fps: float | None) -> None:
+    if pixel_aspect is not None and not 0.1 <= pixel_aspect <= 10:
+        raise UserError(f"the pixel aspect must be between 0.1 and 10, not {pixel_aspect}")
+    if fps is not None and not 0.001 <= fps <= 1000:
+        raise UserError(f"the frame rate must be between 0.001 and 1000, not {fps}")
+
+
+def damage_notes(damage: list[Span]) -> list[str]:
+    found = [f"damaged from {offset_text(start)} to {offset_text(end)}" for start, end in damage[:5]]
+    return [*found, f"damaged in {len(damage) - 5} more places"] if len(damage) > 5 else found
 
 
 class _Trouble(Exception):
@@ -44,10 +56,7 @@ class Video:
         threads: int = 0,
         progress: ReportShare | None = None,
     ) -> None:
-        if pixel_aspect is not None and not 0.1 <= pixel_aspect <= 10:
-            raise UserError(f"the pixel aspect must be between 0.1 and 10, not {pixel_aspect}")
-        if fps is not None and not 0.001 <= fps <= 1000:
-            raise UserError(f"the frame rate must be between 0.001 and 1000, not {fps}")
+        check_overrides(pixel_aspect, fps)
         self.path = path = Path(path)
         with open_container(path) as container:
             stream = video_stream(container)
@@ -102,14 +111,17 @@ class Video:
     @property
     def warnings(self) -> list[str]:
         """Damage that only decoding reveals is added as it is met, so read this after the frames."""
-        found = [f"damaged from {offset_text(start)} to {offset_text(end)}" for start, end in self.damage[:5]]
-        if len(self.damage) > 5:
-            found.append(f"damaged in {len(self.damage) - 5} more places")
+        return [f"{self.path}: {text}" for text in damage_notes(self.damage) + self.notes]
+
+    @property
+    def notes(self) -> list[str]:
+        """What is amiss with the file as a whole."""
+        found = []
         if self.truncated:
             found.append(f"truncated: the recording breaks off at {offset_text(self.duration)}")
         if self._rate_assumed:
             found.append(f"it states no frame rate, so times assume {ASSUMED_FPS:g} frames a second")
-        return [f"{self.path}: {text}" for text in found]
+        return found
 
     def time_of(self, index: int) -> float:
         return float(self._times[self._checked(index)])

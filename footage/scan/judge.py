@@ -1,0 +1,131 @@
+"""Decides, once a stretch has been watched, which tracks were visits, which were scenery and which were nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.boxes import as_boxes, centres, grown, iou, share_inside, sides
+from footage.scan.observer import Lens, Notes
+from footage.scan.scenery import HEAT_CELL, Patch
+from footage.scan.tracklet import Tracklet
+from footage.scan.visits import joined_up, travel
+from footage.trail import Trail, View
+from inference.stills import detect_regions
+
+SURELY_MOVED = 1.5  # its own lengths
+MOVED = 0.4
+NOVEL_SHARE = 0.12
+RESTLESS_SECONDS = 4.0
+SHADOW = 0.6  # Motion this many lengths from a detected thing is its own: a shadow, a door, a dog on a lead.
+
+
+def judge(notes: Notes, lens: Lens) -> list[Trail]:
+    things = [_as_thing(tracklet, notes, lens) for tracklet in notes.things.values()]
+    things += [_as_swept(tracklet, notes) for tracklet in notes.swept]
+    confidence = lens.model.card.confidence
+    visits = [trail for trail in joined_up(t for t in things if t and not t.still) if _convincing(trail, confidence)]
+    still = [trail for trail in things if trail and trail.still and trail.best.score >= confidence]
+    still = [_pinned(trail) for trail in still if not any(_sets_off(visit, trail) for visit in visits)]
+    changes = [trail for tracklet in notes.changes.values() for trail in _unexplained(tracklet, visits, notes, lens)]
+    return [*joined_up([*visits, *changes]), *joined_up(still)]
+
+
+def _as_thing(tracklet: Tracklet, notes: Notes, lens: Lens) -> Trail | None:
+    trail = tracklet.trail()
+    before, after = notes.snapshots.before(trail.start), notes.snapshots.after(trail.end)
+    trail.stays = any(tracklet.patches[-1].same_in(frame) for frame in after[:2])
+    moved = travel(trail)
+    if moved >= SURELY_MOVED:
+        return trail
+    lasting = [any(map(patch.same_in, before)) and any(map(patch.same_in, after)) for patch in tracklet.patches]
+    trail.still = bool(np.mean(lasting) >= (0.7 if moved >= MOVED else 0.3))
+    if not trail.still and moved < MOVED:
+        if _restless(trail, notes) and not _novel(tracklet.patches, trail, notes):
+            return None
+        # Someone passing in front of a parked car hides the likeness. The network is not fooled by that.
+        box = as_boxes(np.median(trail.boxes, axis=0))
+        looks = (detect_regions(lens.model, frame, box, lens.settings) for frame in (before[0], after[0]))
+        trail.still = all((iou(found.above(trail.best.score / 2).boxes, box) > 0.6).any() for found in looks)
+    return replace(trail, stays=True) if trail.still else trail
+
+
+def _as_swept(tracklet: Tracklet, notes: Notes) -> Trail | None:
+    """Whatever moved is known from its motion; of the rest, keep what stayed."""
+    trail = tracklet.trail()
+    times = [
+        frame.time for frame in notes.snapshots.frames if frame.time > trail.end and tracklet.patches[0].same_in(frame)
+    ]
+    if not times and len(notes.snapshots.frames) > 1:
+        return None
+    path = np.array([[time, *trail.best.box] for time in (trail.start, max(times, default=trail.start))])
+    return replace(trail, path=path, still=True, stays=True)
+
+
+def _pinned(trail: Trail) -> Trail:
+    return replace(trail, path=np.array([[time, *trail.best.box] for time in (trail.start, trail.end)]))
+
+
+def _sets_off(visit: Trail, still: Trail) -> bool:
+    """It stood, and then left: the event tells of it."""
+    return still.start <= visit.start and iou(visit.boxes[:1], still.boxes[:1])[0, 0] > 0.6
+
+
+def _convincing(trail: Trail, confidence: float) -> bool:
+    """A trail that is not stays unexplained motion, so nothing is lost by being strict."""
+    total = sum(trail.votes.values())
+    return trail.best.score >= 0.75 * confidence and total >= max(2 * confidence, 0.6)
+
+
+def _unexplained(tracklet: Tracklet, visits: list[Trail], notes: Notes, lens: Lens) -> list[Trail]:
+    trail = tracklet.trail()
+    free = np.ones(len(trail.path), bool)
+    for visit in visits:
+        rows = np.flatnonzero((trail.times > visit.start - 0.7) & (trail.times < visit.end + 0.7))
+        for lag in (0, 0.3) if len(rows) else ():
+            near = visit.boxes_at(trail.times[rows] - lag)
+            covered = share_inside(trail.boxes[rows], grown(near, SHADOW * sides(near).max(axis=1))).diagonal()
+            holding = share_inside(near, trail.boxes[rows]).diagonal()
+            free[rows[(covered > 0.5) | (holding > 0.7)]] = False
+    runs = np.split(np.arange(len(free)), np.flatnonzero(np.diff(free)) + 1)
+    found = []
+    for run in (run for run in runs if free[run[0]]):
+        part = replace(trail, path=trail.path[run], stays=bool(tracklet.lasted) and run[-1] == len(free) - 1)
+        patches = [patch for patch in tracklet.patches if part.start <= patch.time <= part.end]
+        if _is_movement(part, patches, notes, lens.settings.smallest, whole=bool(free.all())):
+            found.append(part if part.start <= part.best.time <= part.end else _without_view(part))
+    return found
+
+
+def _without_view(trail: Trail) -> Trail:
+    """Its best view was of something else. The middle of its way is chosen, and cropped when the stretch is done."""
+    time, x1, y1, x2, y2 = trail.path[len(trail.path) // 2].tolist()
+    return replace(trail, best=View(-1, time, (x1, y1, x2, y2), 0.0, 0.0), crop=b"")
+
+
+def _is_movement(trail: Trail, patches: list[Patch], notes: Notes, smallest: int, whole: bool) -> bool:
+    sightings, lasts = len(trail.path), trail.end - trail.start
+    # The more that flickers at once, the likelier a few specks line up by chance.
+    needed = 3 + min(6, int(np.median(notes.clutter)) // 4)
+    if sightings < needed and not (sightings > 1 and lasts >= 0.3 * needed):
+        appeared = whole and trail.stays and trail.length >= 1.5 * smallest
+        return appeared and _novel(patches[-1:], trail, notes, 2 * NOVEL_SHARE)
+    steps = np.hypot(*np.diff(centres(trail.boxes), axis=0).T).sum()
+    straight = travel(trail) * trail.length > 0.4 * steps
+    if travel(trail) >= 1 and straight and not _restless(trail, notes):
+        return True
+    return (whole or lasts > 2) and _novel(patches, trail, notes)
+
+
+def _novel(patches: list[Patch], trail: Trail, notes: Notes, share: float = NOVEL_SHARE) -> bool:
+    """Unlike the place both before and after, or, if it stayed, unlike it before."""
+    frames = notes.snapshots.before(trail.start) + ([] if trail.stays else notes.snapshots.after(trail.end))
+    shares = [
+        min((patch.novelty(frame)[1] for frame in frames if frame.time != patch.time), default=0) for patch in patches
+    ]
+    return bool(shares) and float(np.median(shares)) >= share
+
+
+def _restless(trail: Trail, notes: Notes) -> bool:
+    """Nearly everywhere it went moves much of the time."""
+    cells = np.unique(centres(trail.boxes) // HEAT_CELL, axis=0) * HEAT_CELL
+    return bool(np.mean(notes.heat.at(cells) >= RESTLESS_SECONDS) > 0.8)

@@ -1,0 +1,203 @@
+"""Watches one stretch of a recording, and shows the network only the places and moments that need it."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from core.boxes import Boxes, areas, as_boxes, centres, grown, intersections
+from core.detections import NO_TRACK, Detections
+from core.picture import Still
+from footage.cameras import Shape
+from footage.scan.scenery import Heat, Patch, Snapshots, is_blind, same_view, thumbnail
+from footage.scan.tracklet import Tracklet
+from footage.spans import Span
+from footage.trail import MOTION
+from footage.video import Frame
+from inference.model import Model
+from inference.motion import MotionFinder
+from inference.settings import Settings
+from inference.stills import detect_regions, detect_still
+from inference.tracking import Tracker
+
+# Seconds between the frames examined.
+IDLE_STEP, BUSY_STEP, LONGEST_STEP = 0.27, 0.15, 0.5
+PIXELS_A_SECOND = 1.2e6  # shown to the network; a crowded scene is examined less often, down to LONGEST_STEP
+AWAKE_SECONDS = 1.0  # A thing is followed for this long after it stops.
+RESTLESS_AFTER = 2.0  # seconds of motion in one place
+RESTLESS_LOOK_SECONDS = 3.0
+RAIN_BOXES = 8  # this many scattered changes, several times running
+MOST_CHANGES = 60  # followed in one frame; the network still sees them all
+MOVING_CONFIDENCE = 0.6  # of the model's usual threshold: motion is evidence too
+
+
+@dataclass(frozen=True)
+class Lens:
+    """How a camera's recordings are examined."""
+
+    model: Model
+    settings: Settings
+    masks: tuple[Shape, ...] = ()
+
+
+@dataclass
+class Notes:
+    """All that an observer gathered, for `judge`."""
+
+    heat: Heat
+    snapshots: Snapshots = field(default_factory=Snapshots)
+    things: dict[int, Tracklet] = field(default_factory=dict)
+    changes: dict[int, Tracklet] = field(default_factory=dict)
+    swept: list[Tracklet] = field(default_factory=list)
+    blind: list[Span] = field(default_factory=list)
+    clutter: list[int] = field(default_factory=list)  # how many changes each frame examined had
+
+
+class _Steadied(Still):
+    """The median of three frames in a row: raindrops and snowflakes are in only one of them."""
+
+    def __init__(self, frames: deque[Frame]) -> None:
+        first, second, third = (frame.grey for frame in frames)
+        super().__init__(np.asarray(cv2.max(cv2.min(first, second), cv2.min(cv2.max(first, second), third)), np.uint8))
+        self.grey = self.rgb
+
+
+class Observer:
+    """Give it every frame, all of one size. With `sweep` it also lists what stands in the first one."""
+
+    def __init__(self, lens: Lens, first: Frame, sweep: bool) -> None:
+        self.size = first.size
+        self.notes = Notes(Heat(first.size))
+        self._lens = lens
+        self._finder = MotionFinder(lens.settings)
+        self._thing_tracker = Tracker(MOVING_CONFIDENCE * lens.model.card.confidence)
+        self._change_tracker = Tracker(0.0)
+        self._awake: dict[int, Tracklet] = {}
+        self._unsettled: dict[int, Tracklet] = {}
+        self._masks = [mask.scaled(first.size) for mask in lens.masks]
+        self._recent = deque([first], maxlen=3)
+        self._raining = False
+        self._examined = self._restless_look = first.time
+        self._due = first.time + IDLE_STEP
+        self._view = thumbnail(first)
+        self._finder.step(first, first.time)
+        self.notes.snapshots.offer(first)
+        if sweep:
+            self._sweep(first)
+
+    def step(self, frame: Frame) -> None:
+        interval = frame.time - self._recent[-1].time
+        self._recent.append(frame)
+        if frame.time + min(interval, BUSY_STEP) / 2 >= self._due:
+            self._examine(frame)
+
+    def finish(self) -> Notes:
+        last = self._recent[-1]
+        if last.time > self._examined:
+            self._examine(last)
+        self.notes.snapshots.close_with(last)
+        return self.notes
+
+    def _examine(self, frame: Frame) -> None:
+        moving = self._moving(frame)
+        lively, patches, restless = self._sort(frame, moving)
+        self.notes.heat.add(moving, frame.time, min(frame.time - self._examined, 1.0))
+        self._follow_changes(frame, patches)
+        if len(restless) and frame.time >= self._restless_look + RESTLESS_LOOK_SECONDS:
+            lively, self._restless_look = np.concatenate([lively, restless]), frame.time
+        shown = self._follow_things(frame, lively)
+        step = min(max(BUSY_STEP, shown / PIXELS_A_SECOND), LONGEST_STEP) if patches or self._awake else IDLE_STEP
+        self.notes.snapshots.offer(frame)
+        self._examined, self._due = frame.time, frame.time + step
+
+    def _moving(self, frame: Frame) -> Boxes:
+        quick = len(self._recent) == 3 and frame.time - self._recent[0].time < 0.25
+        motion = self._finder.step(_Steadied(self._recent) if self._raining and quick else frame, frame.time)
+        boxes, before, self._view = motion.boxes, self._view, thumbnail(frame)
+        blind, span = is_blind(self._view), (self._examined, frame.time)
+        if motion.everywhere and not frame.damaged:
+            if not same_view(self._view, before):
+                boxes, blind = as_boxes([0, 0, *self.size]), True
+            elif self._view.mean() > 1.3 * before.mean():  # A lamp has come on, and may show someone who stands.
+                self._sweep(frame)
+        if blind:
+            self.notes.blind.append(span)
+        for mask in self._masks:
+            boxes = boxes[[not _within(box, mask) for box in boxes.tolist()]]
+        return boxes
+
+    def _sort(self, frame: Frame, moving: Boxes) -> tuple[Boxes, list[tuple[list[float], Patch]], Boxes]:
+        """The places to look at now, those among them that may hold a thing, and those that only sway."""
+        moving = moving[np.argsort(-areas(moving))]
+        hot = self.notes.heat.at(centres(moving)) >= RESTLESS_AFTER
+        earlier = self.notes.snapshots.before(frame.time - 1)
+        swaying, patches = np.zeros(len(moving), bool), []
+        for number, box in enumerate(moving[:MOST_CHANGES].tolist()):
+            patch = Patch(frame, box)
+            least = self._lens.settings.smallest**2 / 6
+            if any(patch.only_relit_from(snapshot) for snapshot in earlier[:2]):
+                swaying[number] = hot[number]
+            elif hot[number] and any(patch.novelty(snapshot)[0] < least for snapshot in earlier):
+                swaying[number] = True
+            elif not frame.damaged:
+                patches.append((box, patch))
+        clutter = self.notes.clutter
+        clutter.append(len(patches))
+        self._raining |= min(clutter[-2:]) >= RAIN_BOXES + 2 * len(self._awake)
+        return moving[~swaying], patches, moving[swaying]
+
+    def _follow_changes(self, frame: Frame, patches: list[tuple[list[float], Patch]]) -> None:
+        if not patches and not self._unsettled:
+            return
+        count = len(patches)
+        changes = Detections.of([box for box, _ in patches], np.ones(count), np.zeros(count))
+        for (box, patch), track in zip(patches, self._change_tracker.step(changes, frame.time).tracks, strict=True):
+            self._unsettled[track] = self.notes.changes.setdefault(track, Tracklet(frame))
+            self._unsettled[track].add(frame, box, MOTION, 0.0, patch)
+        for track, tracklet in list(self._unsettled.items()):
+            if frame.time >= tracklet.seen + AWAKE_SECONDS * 0.8:
+                tracklet.lasted = tracklet.patches[-1].same_in(frame)
+                del self._unsettled[track]
+                if len(tracklet.rows) == 1 and not tracklet.lasted:
+                    del self.notes.changes[track]
+
+    def _follow_things(self, frame: Frame, lively: Boxes) -> float:
+        """Returns about how many pixels the network was shown."""
+        expected = as_boxes([tracklet.expected_at(frame.time) for tracklet in self._awake.values()])
+        places = np.concatenate([lively, expected])
+        if not len(places):
+            return 0
+        model = self._lens.model
+        found = detect_regions(model, frame, places, self._lens.settings)
+        found = self._thing_tracker.step(found[_touching(found.boxes, places)], frame.time)
+        found = found[found.tracks != NO_TRACK]
+        stirred = _touching(found.boxes, lively)
+        for number, box in enumerate(found.boxes.tolist()):
+            track = int(found.tracks[number])
+            self._awake[track] = tracklet = self.notes.things.setdefault(track, Tracklet(frame))
+            tracklet.add(
+                frame, box, model.classes[found.classes[number]], found.scores[number].item(), Patch(frame, box)
+            )
+            if stirred[number]:
+                tracklet.stirred = frame.time
+        self._awake = {track: each for track, each in self._awake.items() if frame.time < each.stirred + AWAKE_SECONDS}
+        return min(float(areas(grown(places, 16)).sum()) / (1.6 if len(expected) else 1), math.prod(self.size))
+
+    def _sweep(self, frame: Frame) -> None:
+        model = self._lens.model
+        found = detect_still(model, frame, self._lens.settings).above(model.card.confidence)
+        for box, label, score in zip(found.boxes.tolist(), found.classes, found.scores.tolist(), strict=True):
+            self.notes.swept.append(Tracklet(frame))
+            self.notes.swept[-1].add(frame, box, model.classes[label], score, Patch(frame, box))
+
+
+def _touching(boxes: Boxes, places: Boxes) -> NDArray[np.bool_]:
+    return np.asarray((intersections(boxes, places) > 0).any(axis=1))
+
+
+def _within(box: list[float], polygon: Boxes) -> bool:
+    xs, ys = (np.linspace(box[axis] + 1, box[axis + 2] - 1, 3).tolist() for axis in (0, 1))
+    return all(cv2.pointPolygonTest(polygon, (x, y), measureDist=False) >= 0 for x in xs for y in ys)
