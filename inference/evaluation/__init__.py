@@ -1,0 +1,1 @@
+"""How well models find the labelled objects of a dataset."""
