@@ -48,8 +48,7 @@ def figures(
 
 def best_confidence(matchings: Sequence[Matching]) -> float | None:
     """The confidence of the highest F1, smoothed so that it is no lucky spike. None if there is too little to go by."""
-    f1 = _f1_curve(matchings)
-    if _objects(matchings) < FEWEST_TO_CHOOSE or not f1.any():
+    if _objects(matchings) < FEWEST_TO_CHOOSE or not (f1 := _f1_curve(matchings)).any():
         return None
     smooth = np.convolve(np.pad(f1, 2, "edge"), [1, 2, 3, 2, 1], "valid")
     best = np.flatnonzero(np.isclose(smooth, smooth.max()))

@@ -58,7 +58,7 @@ class Trial:
                     sheet.matchings.append(match(truth, sheet.found[-1]))
 
     def best_confidences(self) -> list[float | None]:
-        return [best_confidence(sheet.matchings) if self.samples else None for sheet in self._sheets]
+        return [best_confidence(sheet.matchings) for sheet in self._sheets]
 
     def score(self, index: int, confidence: float) -> Record:
         sheet = self._sheets[index]
@@ -68,7 +68,6 @@ class Trial:
             **figures(sheet.matchings, sheet.found, self._naming.classes, confidence),
             "ms_per_image": round(1000 * seconds, 1),
             "images_per_second": round(1 / seconds, 2),
-            "errors_per_image": [int(each.missed.sum() + (~each.hits).sum()) for each in shown],
             "misses": self._misses(shown),
             "false_alarms": self._false_alarms(shown),
         }

@@ -1,0 +1,83 @@
+"""Runs this same program as a child process, at low priority, so that it never outlives its parent."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+PARENT_VARIABLE = "FARWATCH_PARENT"
+NICENESS = 10
+WATCH_SECONDS = 0.5
+GRACE_SECONDS = 30  # For an orphan to save its work.
+
+
+def own_command() -> list[str]:
+    """What starts Farwatch, whether it is frozen, installed or run from its folder."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable]
+    # -P keeps the working directory off the path, where a user's `app` or `core` folder would hide ours.
+    start = "import sys; sys.path.insert(0, sys.argv.pop(1)); from app.cli import main; main()"
+    return [sys.executable, "-P", "-c", start, str(Path(__file__).parents[1])]
+
+
+def start_child(
+    arguments: Sequence[object], out: IO[bytes] | int, errors: IO[bytes] | int
+) -> "subprocess.Popen[bytes]":
+    """`arguments` are those of the command line. Files are safer than pipes: they outlast the parent."""
+    return subprocess.Popen(
+        [*own_command(), *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        stdout=out,
+        stderr=errors,
+        env=os.environ | {PARENT_VARIABLE: identity(os.getpid()), "PYTHONIOENCODING": "utf-8"},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def identity(pid: int) -> str:
+    """Names a running process, and never a later one that is given its number. Empty if it has ended."""
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if process.status() != psutil.STATUS_ZOMBIE:
+            # Linux counts from the time of boot, which moves whenever the clock is set.
+            return f"{pid} {process.create_time() - (psutil.boot_time() if psutil.LINUX else 0):.2f}"
+    return ""
+
+
+def is_running(known_as: str) -> bool:
+    pid = known_as.partition(" ")[0]
+    return pid.isdecimal() and identity(int(pid)) == known_as
+
+
+def serve_parent() -> None:
+    """In a child, before any thread is made: give way to other work, and stop when the parent ends."""
+    parent = os.environ.pop(PARENT_VARIABLE)
+    with suppress(psutil.Error):  # It may be lower already.
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def last_words(errors: str, status: int) -> str:
+    """Why a child failed, from what it wrote to stderr."""
+    lines = errors.strip().splitlines() or [""]
+    if lines[-1].startswith("farwatch: "):
+        return lines[-1].removeprefix("farwatch: ")
+    if status < 0:
+        return "it was ended from outside, which usually means that the computer ran out of memory"
+    return f"it ended unexpectedly ({lines[-1] or f'status {status}'})"
+
+
+def _end_with(parent: str) -> None:
+    while is_running(parent):
+        time.sleep(WATCH_SECONDS)
+    signal.raise_signal(signal.SIGTERM)  # Raised from within, it reaches a handler on Windows too.
+    time.sleep(GRACE_SECONDS)
+    os._exit(1)
