@@ -52,6 +52,11 @@ class Frame:
         self._grey: Pixels | None = None
 
     @property
+    def packet(self) -> int:
+        """The number of the packet that it was decoded from."""
+        return self._picture.pts or 0
+
+    @property
     def rgb(self) -> Pixels:
         if self._rgb is None:
             if self._planar:

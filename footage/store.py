@@ -11,12 +11,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.errors import FileError
+from core.errors import FileError, require_file
 from footage.cameras import Camera
 from footage.clock import Clock, Clue, place
 from footage.database import Database
 from footage.events import Event, SpanKind, Verdict
-from footage.recordings import Recording
+from footage.recordings import Recording, fingerprint
 from footage.spans import Span, merged
 from footage.trail import Trail, View
 
@@ -82,6 +82,12 @@ class Store:
             how = used.get("model", ""), used.get("model_sha256", ""), used.get("smallest", 0)
             found.append(Recording(*where, scanned, problem, tuple(json.loads(warnings)), *how))
         return sorted(found, key=lambda recording: recording.start)
+
+    def require_unchanged(self, recording: Recording) -> None:
+        require_file(recording.path)
+        scanned = self.database.rows("SELECT bytes, fingerprint FROM recordings WHERE id = ?", (recording.id,))
+        if scanned != [(recording.path.stat().st_size, fingerprint(recording.path))]:
+            raise FileError(recording.path, "it has changed since it was scanned; scan it again")
 
     def spans(self, recording: Recording) -> dict[SpanKind, list[Span]]:
         """In seconds into the recording. Every kind is present."""

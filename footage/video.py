@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from core.errors import FileError, UserError
-from footage.container import PacketReader, open_container, video_stream
+from footage.container import Packet, PacketReader, open_container, video_stream
 from footage.decoder import Decoder
 from footage.frame import Frame, Geometry
 from footage.index import ASSUMED_FPS, ReportShare, load_index
@@ -147,6 +147,15 @@ class Video:
         key = self._key_for(self._checked(index))
         number, picture = int(self._index.key_frames[key]), self._key_picture(key)
         return self._frame(number, picture) if picture else self.frame(number)
+
+    def packets(self, first: int) -> Iterator[Packet]:
+        """The stream as recorded, from the packet of that number on. Take no frames while reading it."""
+        self._reached = None
+        return self._reader.read_from(first)
+
+    def stamp_of_key(self, index: int) -> int:
+        """The file's own timestamp for the key frame at or before a frame."""
+        return int(self._index.stamps[self._index.key_packets[self._key_for(index)]])
 
     def _checked(self, index: int) -> int:
         if not 0 <= index < self.frame_count:

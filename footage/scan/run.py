@@ -1,6 +1,5 @@
 """Scanning footage into a store, on all cores."""
 
-import hashlib
 import os
 import threading
 import time
@@ -15,6 +14,7 @@ from typing import Any
 import av
 
 from core.errors import FileError
+from footage.evidence.manifest import file_sha256
 from footage.recordings import Recording, find_footage
 from footage.scan.observer import Lens
 from footage.scan.stretch import Findings, Stretch, examine, stretches
@@ -38,11 +38,6 @@ class Progress:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def scan(

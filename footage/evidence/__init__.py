@@ -1,0 +1,1 @@
+"""Evidence that opens without Farwatch."""
