@@ -141,7 +141,7 @@ def _class_problems(dataset: Dataset) -> Iterator[Problem]:
         spellings["".join(filter(str.isalnum, name.casefold()))].append(name)
     for key, names in spellings.items():
         if key and len(names) > 1:
-            yield Problem(Fault.CLASSES, dataset.root, f"{' and '.join(names)} may be one class, spelled differently")
+            yield Problem(Fault.CLASSES, dataset.root, f"the classes {' and '.join(names)} may be one, misspelt")
 
 
 def _copies(samples: Sequence[Sample], prints: Sequence[Fingerprint]) -> Iterator[Problem]:

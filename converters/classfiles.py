@@ -81,7 +81,8 @@ def _yaml_with(path: Path, names: list[str]) -> str:
 
     text = read_text(path)
     values = {"names": json.dumps(names, ensure_ascii=False), "nc": str(len(names))}
-    for key, value in reversed(yaml.compose(text, yaml.BaseLoader).value):
+    tree = yaml.compose(text, yaml.BaseLoader)
+    for key, value in reversed(tree.value if tree else []):
         if key.value.lower() in values:
             last = value if isinstance(value, yaml.ScalarNode) or value.flow_style else value.value[-1]
             end = (last[1] if isinstance(last, tuple) else last).end_mark.index

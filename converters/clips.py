@@ -87,7 +87,8 @@ def find_clips(
     for key in origins.keys() & series.keys():  # Frames that were saved again have lost their origin, not their name.
         series[origins[key]] += series.pop(key)
 
-    clips, links = [], []
+    clips: list[Clip] = []
+    links: list[Pair] = []
     for key, numbered in series.items():
         if len(numbered) < 2:
             continue

@@ -233,7 +233,7 @@ class Planner:
 
     def _covers_classes(self, sides: Sides) -> bool:
         """Whether each side has the classes of most images, as it would not if a series of names were a class."""
-        found = [self._classes_on(sides, side) for side in np.flatnonzero(self._shares)]
+        found = [self._classes_on(sides, side) for side in np.flatnonzero(self._shares).tolist()]
         everywhere = frozenset.intersection(*found)
         return self._trains_every_class(sides) and 2 * sum(names <= everywhere for names in self._classes) > len(sides)
 

@@ -23,7 +23,7 @@ def parse_xml(content: bytes, path: Path) -> Element:
             raise LabelError(path, "its encoding is not UTF-8, nor one that it declares; save it as UTF-8") from error
         raise LabelError(path, f"not well-formed XML, perhaps cut short ({error.msg})") from error
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise LabelError(path, "it declares XML entities, which are never expanded")
     return root
 

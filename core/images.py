@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from core.atomic import write_bytes
 from core.boxes import Size
@@ -137,7 +137,7 @@ def natural_key(name: str) -> str:
 
 def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
     """Each folder with the names of its files. Hidden ones are passed over, and links are followed once."""
-    seen = set()
+    seen: set[str] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)
         if real in seen or (seen and OUTPUT_MARK in names):
@@ -149,7 +149,7 @@ def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -177,15 +177,14 @@ def _orientation(image: Image.Image) -> int:
     return int(orientation) if orientation in _TURNS else UPRIGHT
 
 
-def _as_rgb(image: Image.Image, path: Path) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        image = Image.fromarray(_stretched(np.asarray(image)))
-    elif image.mode.startswith("RGB") and any(
-        ";16B" in str(tile.args) or ";16L" in str(tile.args) for tile in image.tile
-    ):
-        image = _deep_colour(image, path)
-    elif image.mode == "P":
-        image = image.convert("RGBA")
+def _as_rgb(opened: ImageFile.ImageFile, path: Path) -> Image.Image:
+    image: Image.Image = opened
+    if opened.mode.startswith(("I", "F")):
+        image = Image.fromarray(_stretched(np.asarray(opened)))
+    elif opened.mode.startswith("RGB") and any(re.search(";16[BLN]", str(tile.args)) for tile in opened.tile):
+        image = _deep_colour(opened, path)
+    elif opened.mode == "P":
+        image = opened.convert("RGBA")
     image.load()
     return image if image.mode == "RGB" else image.convert("RGB")
 

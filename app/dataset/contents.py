@@ -1,0 +1,86 @@
+"""The open dataset, arranged for the views. All of it is made away from the GUI thread."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import median
+
+from converters.check import box_problems, worst_first
+from converters.discover import read_dataset
+from core.annotations import Labels
+from core.boxes import Box
+from core.dataset import Dataset, Problem, Sample
+from core.progress import Progress
+from widgets.dataset.gallery import Crop
+from widgets.dataset.overview import Figures
+
+ORDERS = ("In order of images", "Smallest first", "Largest first", "Oddest shape first")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a dataset is read from."""
+
+    path: Path
+    images: Path | None = None
+    save_folder: Path | None = None
+    class_file: Path | None = None
+
+    def read(self, progress: Progress) -> Dataset:
+        return read_dataset(
+            self.path, self.images, save_folder=self.save_folder, class_file=self.class_file, progress=progress
+        )
+
+
+@dataclass(frozen=True)
+class Contents:
+    dataset: Dataset
+    figures: Figures
+    samples: dict[Path, Sample]  # by image
+
+    @staticmethod
+    def of(dataset: Dataset) -> "Contents":
+        return Contents(dataset, Figures.of(dataset), {sample.image: sample for sample in dataset.samples})
+
+    def crops(self, label: str, order: str) -> list[Crop]:
+        crops = [
+            (sample.image, item)
+            for sample in self.dataset.samples
+            for item in sample.annotations
+            if item.label == label
+        ]
+        if order == ORDERS[0] or not crops:
+            return crops
+        usual = median(_shape(item.box) for _, item in crops)
+        keys: list[Callable[[Box], float]] = [_area, lambda box: -_area(box), lambda box: -abs(_shape(box) - usual)]
+        key = keys[ORDERS.index(order) - 1]
+        return sorted(crops, key=lambda crop: key(crop[1].box))
+
+    def edited(self, changes: Mapping[Path, Labels]) -> "Contents":
+        """With these images' new labels, and their boxes checked again."""
+        changed = {
+            image: replace(self.samples[image], annotations=labels.annotations)
+            for image, labels in changes.items()
+            if image in self.samples
+        }
+        problems: list[Problem] = [item for item in self.dataset.problems if not (item.box and item.image in changed)]
+        problems += [problem for sample in changed.values() for problem in box_problems(sample)]
+        samples = tuple((self.samples | changed).values())
+        return Contents.of(replace(self.dataset, samples=samples, problems=worst_first(problems)))
+
+
+def by_image(crops: list[Crop]) -> dict[Path, list[Box]]:
+    boxes = defaultdict(list)
+    for image, annotation in crops:
+        boxes[image].append(annotation.box)
+    return boxes
+
+
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def _shape(box: Box) -> float:
+    return math.log(max(box[2] - box[0], 0.1) / max(box[3] - box[1], 0.1))
