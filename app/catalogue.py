@@ -36,6 +36,24 @@ class Entry:
     def provenance(self) -> dict[str, Any]:
         return {key: value for key, value in self.card.provenance.items() if key != PROVENANCE_KEY} if self.card else {}
 
+    def record(self) -> dict[str, Any]:
+        """What `farwatch models --json` prints."""
+        card = self.card
+        return {
+            "name": self.name,
+            "file": str(self.file),
+            "default": self.default,
+            "origin": self.origin,
+            "added": self.added or None,
+            "source": self.source or None,
+            "network": card and card.network,
+            "classes": card and card.classes,
+            "confidence": card and card.confidence,
+            "provenance": self.provenance,
+            "scores": self.scores,
+            "fault": self.fault or None,
+        }
+
 
 def entries() -> list[Entry]:
     return [entry(name) for name in library.model_names()]
@@ -54,8 +72,15 @@ def entry(name: str) -> Entry:
     return Entry(name, file, name == library.default_model(), origin, added, source, card, fault, scores)
 
 
-def add_model(file: Path, wish: str, source: Path) -> str:
-    """Enter an imported model under a name like `wish`, and return that name."""
+def make_default(name: str) -> None:
+    """Refuses a model that cannot be loaded, which would stop every command that names none."""
+    name = library.known_name(name)
+    Model(library.resolve_model(name), threads=1)
+    library.set_default(name)
+
+
+def add_import(file: Path, wish: str, source: Path) -> str:
+    """Enter `file`, which was made from `source`, under a name like `wish`, and return that name."""
     return _enter(file, library.free_name(wish), {"origin": "imported", "source": str(source.absolute())})
 
 

@@ -37,29 +37,21 @@ def start_child(
         stdin=subprocess.DEVNULL,
         stdout=out,
         stderr=errors,
-        env=os.environ | {PARENT_VARIABLE: identity(os.getpid()), "PYTHONIOENCODING": "utf-8"},
+        env=os.environ | {PARENT_VARIABLE: str(os.getpid()), "PYTHONIOENCODING": "utf-8"},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 
 
-def identity(pid: int) -> str:
-    """Names a running process, and never a later one that is given its number. Empty if it has ended."""
+def is_running(pid: int, marker: str) -> bool:
+    """Whether that process lives, with `marker` in its arguments. A later one may have been given its number."""
     with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        if process.status() != psutil.STATUS_ZOMBIE:
-            # Linux counts from the time of boot, which moves whenever the clock is set.
-            return f"{pid} {process.create_time() - (psutil.boot_time() if psutil.LINUX else 0):.2f}"
-    return ""
-
-
-def is_running(known_as: str) -> bool:
-    pid = known_as.partition(" ")[0]
-    return pid.isdecimal() and identity(int(pid)) == known_as
+        return any(marker in argument for argument in psutil.Process(pid).cmdline())
+    return False
 
 
 def serve_parent() -> None:
     """In a child, before any thread is made: give way to other work, and stop when the parent ends."""
-    parent = os.environ.pop(PARENT_VARIABLE)
+    parent = int(os.environ.pop(PARENT_VARIABLE))
     with suppress(psutil.Error):  # It may be lower already.
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
@@ -75,9 +67,11 @@ def last_words(errors: str, status: int) -> str:
     return f"it ended unexpectedly ({lines[-1] or f'status {status}'})"
 
 
-def _end_with(parent: str) -> None:
-    while is_running(parent):
-        time.sleep(WATCH_SECONDS)
+def _end_with(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(WATCH_SECONDS)
     signal.raise_signal(signal.SIGTERM)  # Raised from within, it reaches a handler on Windows too.
     time.sleep(GRACE_SECONDS)
     os._exit(1)

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from core.atomic import replacing, write_text
+from core.atomic import write_bytes, write_text
 from core.errors import FileError, UserError
 from core.folders import data_folder
 from resources import STARTER_MODELS
@@ -92,10 +92,12 @@ def free_name(wish: str) -> str:
 def store(file: Path, name: str) -> Path:
     """Copy a model into the library, in place of any of that name."""
     target = library_folder() / name / MODEL_NAME
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(target) as draft:
-        shutil.copyfile(file, draft)
+    _copy(file, target)
     return target
+
+
+def export(name: str, target: Path) -> None:
+    _copy(model_files()[known_name(name)], target)
 
 
 def rename(name: str, wish: str) -> str:
@@ -127,6 +129,12 @@ def read_record(path: Path) -> dict[str, Any]:
 def write_record(path: Path, record: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, json.dumps({"format": FORMAT_VERSION, **record}, indent=1))
+
+
+def _copy(file: Path, target: Path) -> None:
+    content = file.read_bytes()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    write_bytes(target, content)
 
 
 def _spelling(name: str) -> str | None:

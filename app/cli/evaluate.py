@@ -1,17 +1,24 @@
 import json
+from contextlib import nullcontext, suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from app.cli import datasets, options
-from app.cli.console import progress_bar, warn
+from app.cli.console import progress_bar, say, warn
 from app.evaluation.choices import Choices, Side
+from core.atomic import write_text
+from core.errors import FileError
 from inference.settings import Settings
 
 Models = Annotated[
     list[str] | None, typer.Option("--model", help="A name from the library, or a file. Repeat it to compare models.")
 ]
 Split = Annotated[Side, typer.Option(help="auto is test, else val, else every image that no model was trained on.")]
+Report = Annotated[
+    Path | None, typer.Option("--html", "--report", metavar="FILE.html", help="Write a self-contained report.")
+]
 Confidence = Annotated[
     float | None,
     typer.Option("--conf", min=0, max=1, help="The least score counted. By default it is chosen on the val side."),
@@ -20,6 +27,7 @@ OwnConfidence = Annotated[bool, typer.Option("--own-conf", help="Count from each
 Renames = Annotated[
     list[str] | None, typer.Option("--rename", metavar="OLD=NEW", help="Take one class name for another. Repeatable.")
 ]
+Labels = Annotated[Path | None, typer.Option("--labels", metavar="DIR", help="Where the labels are, if apart.")]
 
 
 def command(
@@ -27,6 +35,8 @@ def command(
     models: Models = None,
     split: Split = Side.AUTO,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    report: Report = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Write the result as JSON.")] = None,
     confidence: Confidence = None,
     own_confidence: OwnConfidence = False,
     renames: Renames = None,
@@ -37,24 +47,49 @@ def command(
     suppression: options.SuppressionOption = Settings.suppression,
     iou: options.IouOption = Settings.iou,
     images: datasets.ImageFolder = None,
+    labels: Labels = None,
     classes: datasets.ClassFile = None,
     wrong_size: datasets.SizeAnswer = None,
+    events: Annotated[bool, typer.Option("--events", hidden=True, help="Print only progress, as JSON lines.")] = False,
 ) -> None:
-    """Score models against a dataset's labels."""
+    """Score models against the labels of a dataset, or of a training run."""
     settings = Settings(mode, tile, overlap, suppression, iou)
     choices = Choices(split, settings, confidence, own_confidence, _pairs(renames or []), limit)
 
+    from app.catalogue import note_scores
     from app.evaluation import tables
-    from app.evaluation.result import evaluate
+    from app.evaluation.report import write_report
+    from app.evaluation.result import evaluate, is_result
+    from converters.discover import read_dataset
+    from training.plan import PLAN_NAME, Plan
 
-    dataset = datasets.load(source, images, classes, wrong_size)
-    datasets.require_usable(dataset, strict=False)
-    with progress_bar("Evaluating") as progress:
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise FileError(report, "a report's name must end in .html")
+    if out and out.exists() and not is_result(out):
+        raise FileError(out, "--out would overwrite something other than an earlier result")
+    with nullcontext(_print_progress) if events else progress_bar("Evaluating") as progress:
+        if (source / PLAN_NAME).is_file():
+            dataset, models = Plan.load(source).dataset, models or [str(source)]
+        else:
+            dataset = read_dataset(source, images, save_folder=labels, class_file=classes, wrong_size=wrong_size)
+        datasets.require_usable(dataset, strict=False)
         result = evaluate(dataset, models or [], choices, progress)
     for warning in result["warnings"]:
         warn(warning)
-    parts = tables.subject(result), *map(tables.plain_text, tables.tables(result)), tables.confidence_note(result)
-    print(json.dumps(result) if as_json else "\n\n".join(parts))
+    if not events:
+        print(json.dumps(result) if as_json else tables.summary(result))
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_text(out, json.dumps(result))
+    if report:
+        write_report(result, report)
+        say(f"The report is {report}")
+    with suppress(FileError, OSError):  # The result stands even if the library cannot be written to.
+        note_scores(result)
+
+
+def _print_progress(done: float, total: float | None) -> None:
+    print(json.dumps({"event": "stage", "stage": "score", "progress": done / total if total else 0}), flush=True)
 
 
 def _pairs(renames: list[str]) -> dict[str, str]:

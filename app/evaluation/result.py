@@ -1,5 +1,6 @@
 """One evaluation from start to end. Its result is plain values: the JSON, the report and the window all show it."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -9,7 +10,7 @@ from app.evaluation.choices import Choices
 from app.evaluation.selection import Selection, select
 from app.library import default_model, resolve_model
 from core.dataset import Dataset
-from core.errors import FileError
+from core.errors import FileError, require_file
 from core.progress import Progress, unwatched
 from inference.evaluation.figures import Record
 from inference.evaluation.naming import Naming
@@ -65,11 +66,29 @@ def evaluate(dataset: Dataset, names: Sequence[str], choices: Choices, progress:
     }
 
 
+def read_result(path: Path) -> Record:
+    require_file(path)
+    try:
+        result = dict(json.loads(path.read_bytes()))
+        newer, _ = result["format"] > FORMAT_VERSION, result["models"][0]["map50"]
+    except (ValueError, TypeError, LookupError, RecursionError) as error:
+        raise FileError(path, "this is not the result of an evaluation, or it is damaged") from error
+    if newer:
+        raise FileError(path, "this result was written by a newer version of Farwatch")
+    return result
+
+
+def is_result(path: Path) -> bool:
+    try:
+        return bool(read_result(path))
+    except FileError:
+        return False
+
+
 def _load(names: Sequence[str]) -> dict[str, Model]:
     """By a short name, or as given where two files would share one."""
-    files = {name: resolve_model(name) for name in names}
-    models = {name: Model(path) for name, path in files.items()}
-    short = [model.name if Path(name) == model.path else name for name, model in models.items()]
+    models = {name: Model(resolve_model(name)) for name in names}
+    short = [model.name for model in models.values()]
     return {one if short.count(one) == 1 else name: models[name] for name, one in zip(models, short, strict=True)}
 
 

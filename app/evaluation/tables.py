@@ -74,12 +74,17 @@ def tables(result: Record) -> list[Table]:
         ([band["size"], model["name"]], band)
         for bands in zip(*(model["sizes"] for model in models), strict=True)
         for model, band in zip(models, bands, strict=True)
+        if band["objects"]
     ]
     return [
         _table("Models", ["Model"], ["map50", "map50_95", *counts, "accuracy", "ms_per_image"], overall),
         _table("By class", ["Class", "Model"], ["objects", "ap50", "ap50_95", *counts], by_class),
         _table("By size", ["Size", "Model"], ["objects", "recall", "map50", "map50_95"], by_size),
     ]
+
+
+def summary(result: Record) -> str:
+    return "\n\n".join([subject(result), *map(plain_text, tables(result)), confidence_note(result)])
 
 
 def confusion_table(result: Record, model: Record) -> Table:
@@ -99,11 +104,5 @@ def _table(title: str, labels: list[str], keys: list[str], rows: list[tuple[list
 def plain_text(table: Table) -> str:
     rows = [table.headings, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligned = (
-        (
-            cell.ljust(width) if at < table.labels else cell.rjust(width)
-            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
-    )
-    return "\n".join("  ".join(row).rstrip() for row in aligned)
+    formats = [f"{{:{'<' if at < table.labels else '>'}{width}}}" for at, width in enumerate(widths)]
+    return "\n".join("  ".join(formats).format(*row).rstrip() for row in rows)

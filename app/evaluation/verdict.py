@@ -1,0 +1,75 @@
+"""Whether a new model is better than the one before it, in words for someone who has never trained one."""
+
+import math
+from dataclasses import dataclass
+
+from app.evaluation.tables import Record, figure_text
+from converters.reports import count_of
+
+CLEAR, LIKELY = 2.0, 1.0  # Differences in the count of mistakes, in standard deviations of chance.
+FEW_OBJECTS = 50
+
+
+@dataclass(frozen=True)
+class Change:
+    title: str
+    before: str
+    after: str
+    trend: int  # 1 for better, -1 for worse
+    tip: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    trend: int
+    basis: str  # What it was measured on, and how far to trust it.
+    changes: tuple[Change, ...]
+
+
+def judge(result: Record) -> Verdict:
+    """`result` has two models: the earlier, then the new."""
+    before, after = result["models"]
+    headline, trend = _conclusion(before, after)
+    found = f"Found, of {count_of(result['objects'], 'object')}"
+    changes = (
+        _change(found, "tp", before, after, 1, "Labelled objects that the model put a box on. More is better."),
+        _change("False alarms", "fp", before, after, -1, "Boxes where nothing is labelled. Fewer is better."),
+        _change("Score out of 100", "map50", before, after, 1, "mAP50: finding more, with fewer false alarms."),
+    )
+    return Verdict(headline, trend, _basis(result), changes)
+
+
+def _conclusion(before: Record, after: Record) -> tuple[str, int]:
+    if after["trained_on"]:
+        return "There are too few images to tell whether it is better", 0
+    if not after["objects"]:
+        return "The images kept back hold nothing to find, so it could not be judged", 0
+    old, new = (model["fp"] + model["fn"] for model in (before, after))
+    gain = (old - new) / math.sqrt(max(old + new, 1))
+    if abs(gain) < LIKELY:
+        return f"The new model is about as good as {before['name']}", 0
+    # A model that finds next to nothing also makes few mistakes.
+    if (after["f1"] - before["f1"]) * gain <= 0:
+        trade = "finds more, but with more" if after["tp"] > before["tp"] else "finds less, but with fewer"
+        return f"The new model {trade} false alarms", 0
+    hedge = "" if abs(gain) >= CLEAR else "probably "
+    return f"The new model is {hedge}{'better' if gain > 0 else 'worse'} than {before['name']}", 1 if gain > 0 else -1
+
+
+def _basis(result: Record) -> str:
+    images = count_of(result["images"], "image")
+    if result["models"][1]["trained_on"]:
+        return f"It was tried on {images} that it learnt from, which flatters it. Label more images and train again."
+    sentences = [f"Both were tried on {images} that the new model did not learn from."]
+    if 2 * result["model_labelled"] > result["objects"]:
+        sentences.append("A model made those labels, so the figures show agreement with it.")
+    if result["objects"] < FEW_OBJECTS:
+        sentences.append("With so few objects this is a rough guide: label more for a surer answer.")
+    return " ".join(sentences)
+
+
+def _change(title: str, key: str, before: Record, after: Record, good: int, tip: str) -> Change:
+    rise = (after[key] or 0) - (before[key] or 0)
+    trend = 0 if abs(rise) < 1 else good if rise > 0 else -good
+    return Change(title, figure_text(key, before[key]), figure_text(key, after[key]), trend, tip)
