@@ -41,6 +41,11 @@ WINDOW_ACTIONS = (
     Action("about", "About Farwatch", (), "information-outline", "Help", separated=True),
     Action("quit", "Quit", ("Ctrl+Q",), "", "File", separated=True),
 )
+WELCOME_ACTIONS = (
+    Action("recordings", "Open a folder…"),
+    Action("video", "A video…"),
+    Action("images", "Open a folder…"),
+)
 
 
 def build_commands(table: Iterable[Action], owner: QWidget) -> dict[str, QAction]:

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import UserError
@@ -39,6 +40,7 @@ X11_LIBRARIES = {
     "libxcb-xkb.so.1": "libxcb-xkb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
+FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts")
 NO_DISPLAY = "there is no display to open the window on. Start it from a desktop, or run: xvfb-run farwatch"
 
 
@@ -49,9 +51,11 @@ def run_window(start: Callable[["MainWindow"], object]) -> None:
     application = _start_qt()
     from PySide6.QtCore import QTimer
 
+    from app.faults import FaultHandler
     from app.window import MainWindow
 
     window = MainWindow()
+    FaultHandler(window).install()
     window.show()
     QTimer.singleShot(0, lambda: start(window))
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -66,10 +70,17 @@ def explain_failure(cause: str) -> str:
     """One line on why Qt could not start, and what to run."""
     if sys.platform != "linux":
         return f"the window cannot start: {cause}"
-    missing = [package for library, package in (QT_LIBRARIES | X11_LIBRARIES).items() if not _loads(library)]
-    if missing:
+    if missing := missing_packages(with_screen=True):
         return f"the window needs system libraries. On Debian or Ubuntu, run: sudo apt-get install {' '.join(missing)}"
     return NO_DISPLAY if "display" in cause else f"the window cannot start: {cause}"
+
+
+def missing_packages(with_screen: bool) -> list[str]:
+    """The Debian and Ubuntu packages that this Linux machine lacks for the window."""
+    libraries = QT_LIBRARIES | (X11_LIBRARIES if with_screen else {})
+    missing = [package for library, package in libraries.items() if not _loads(library)]
+    has_font = any(next(Path(folder).rglob("*.[ot]t[fc]"), None) for folder in FONT_FOLDERS)
+    return missing if has_font else [*missing, "fonts-dejavu-core"]
 
 
 def _loads(library: str) -> bool:

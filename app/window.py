@@ -1,10 +1,9 @@
 """The main window: a rail of workspaces, their menus, and the message bar."""
 
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
@@ -17,7 +16,8 @@ from widgets.controls import column, row
 from widgets.messages import MessageBar
 from widgets.rail import Rail
 
-RECENT_ITEMS = 8
+ROOMY = QSize(1680, 980)  # On a smaller screen, the first window takes all of it.
+RECENT_ITEMS = 6
 SAVE_PREFERENCES_MS = 5000
 
 
@@ -53,9 +53,22 @@ class MainWindow(QMainWindow):
         workspace = self.workspace(name)
         self.commands[name].setChecked(True)
         if workspace is not self.current:
-            self._show_page(workspace)
+            self.show_page(workspace)
             workspace.entered()
         return workspace
+
+    def show_page(self, page: QWidget) -> None:
+        if self.current:
+            self.current.left()
+        self.current = page if isinstance(page, Workspace) else None
+        if self.current is None and (place := self._places.checkedAction()):
+            place.setChecked(False)
+        if self._pages.indexOf(page) < 0:
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
+        page.setFocus()
+        self._build_menus()
+        self._show_title()
 
     def open_in(self, name: str, request: Request) -> None:
         workspace = self.visit(name)
@@ -78,6 +91,13 @@ class MainWindow(QMainWindow):
         self.preferences.set("window.recent", [item, *others][:RECENT_ITEMS])
         self.workspace(name).setWindowTitle(path.absolute().name)
         self._show_title()
+
+    def recent(self) -> list[tuple[str, Path]]:
+        """Workspaces and what they had open, the latest first."""
+        items = [
+            item for item in self.preferences.get("window.recent", []) if isinstance(item, list) and len(item) == 2
+        ]
+        return [(name, Path(str(path))) for name, path in items if name in WORKSPACES]
 
     def set_dataset(self, folder: Path) -> None:
         if folder != self.dataset:
@@ -117,9 +137,14 @@ class MainWindow(QMainWindow):
             self.open_path(paths[0])
 
     def _connect(self) -> None:
+        from app import help  # It needs this class.
+
+        pages = {"welcome": help.show_welcome, "demo": help.play_demo}
+        for name, show in (pages | {"shortcuts": help.show_shortcuts, "about": help.show_about}).items():
+            self.commands[name].triggered.connect(lambda _=False, show=show: show(self))
         for name in WORKSPACES:
             self._places.addAction(self.commands[name])
-            self.commands[name].triggered.connect(partial(self.visit, name))
+            self.commands[name].triggered.connect(lambda _=False, name=name: self.visit(name))
         self.commands["quit"].triggered.connect(self.close)
         self.commands["switch_theme"].triggered.connect(lambda: self._set_theme(theme.opposite()))
         self.commands["system_theme"].triggered.connect(lambda: self._set_theme(""))
@@ -136,17 +161,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._show_title()
         if not self.restoreGeometry(QByteArray.fromHex(self.preferences.get("window.geometry", "").encode())):
-            screen = self.screen().availableSize()
-            self.resize(min(screen.width(), 1680), min(screen.height() - 30, 1000))
-
-    def _show_page(self, page: QWidget) -> None:
-        if self.current:
-            self.current.left()
-        self.current = page if isinstance(page, Workspace) else None
-        self._pages.setCurrentWidget(page)
-        page.setFocus()
-        self._build_menus()
-        self._show_title()
+            self.resize(self.screen().availableSize().boundedTo(ROOMY))
+            if self.size() != ROOMY:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _show_title(self) -> None:
         subject = self.current.windowTitle() if self.current else ""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from app.actions import Action, build_commands
 from app.workers import Worker
+from core.boxes import Box
 from core.errors import UserError, describe
 from widgets.controls import Toolbar
 
@@ -24,10 +25,12 @@ class Request:
 
     path: Path  # a file or a folder
     image: Path | None = None  # Label: the image within `path` to start on
+    box: Box | None = None  # Label: the box of that image to select
     class_file: Path | None = None  # Label
     save_dir: Path | None = None  # Label
     models: tuple[str, ...] = ()  # Review: names or files; two play side by side
     stretch: tuple[float, float] | None = None  # Review: the seconds to play, round and round
+    pixel_aspect: float | None = None  # Train: the user's correction of a video's pixel shape
 
 
 class Workspace(QWidget):

@@ -12,7 +12,7 @@ from core.detections import NO_TRACK
 from core.overlay import Mark
 from core.picture import Picture, Pixels
 
-CONTEXT = 1.7  # the window's side, over the object's longer side
+CONTEXT = 1.8  # the window's side, over the object's longer side
 SMALLEST_WINDOW = 28
 POSITION_LAG, SIZE_LAG = 0.15, 1.0  # seconds
 JUMP = 1.0  # A longer step in time is a seek, after which nothing is smoothed or remembered.
@@ -71,6 +71,14 @@ class Inset:
     window: Box = (0, 0, 1, 1)
     follower: Follower = field(default_factory=Follower)
 
+    def follow(self, time: float, size: Size) -> None:
+        self.window = moved_inside(self.follower.step(self.mark.box, time), size)
+
+    def shows(self, mark: Mark) -> bool:
+        x, y = (mark.box[0] + mark.box[2]) / 2, (mark.box[1] + mark.box[3]) / 2
+        near = self.window[0] < x < self.window[2] and self.window[1] < y < self.window[3]
+        return near and mark.size > self.mark.size / 2
+
 
 class InsetPlan:
     """A fixed row of places. Pinned tracks come first, then the smallest that move, and each keeps its place."""
@@ -91,15 +99,20 @@ class InsetPlan:
             if mark.track not in placed and (mark.track in pinned or mark.size <= LARGEST_SHARE * size[1])
         ]
         waiting.sort(key=lambda mark: (mark.track not in pinned, _rank(mark)))
-        for mark in waiting[: len(self.places)]:
-            place = self._place_for(mark, time, pinned)
-            if place is not None:
-                self.places[place] = Inset(mark, time, time)
         for inset in self.places:
             if inset and inset.in_sight:
-                inset.window = moved_inside(inset.follower.step(inset.mark.box, time), size)
+                inset.follow(time, size)
+        for mark in waiting[: 3 * len(self.places)]:
+            place = self._place_for(mark, time, pinned)
+            if place is not None:
+                self.places[place] = fresh = Inset(mark, time, time)
+                fresh.follow(time, size)
 
     def _place_for(self, mark: Mark, time: float, pinned: Collection[int]) -> int | None:
+        for place, inset in enumerate(self.places):
+            if inset and inset.shows(mark) and mark.track not in pinned:
+                # Two who walk together share an inset, and one that has lost its track takes up the other.
+                return None if inset.in_sight or inset.mark.track in pinned else place
         if None in self.places:
             return self.places.index(None)
         replaceable = [

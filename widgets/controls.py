@@ -34,6 +34,13 @@ def with_role(widget: AnyWidget, role: str) -> AnyWidget:
     return widget
 
 
+def named(widget: AnyWidget, name: str, tip: str = "") -> AnyWidget:
+    """For a control with no label beside it: screen readers say the name, and the pointer shows the tip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip or name))
+    return widget
+
+
 def text_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     """Plain text, never markup. Roles: title, heading, section, muted, good, warning, danger."""
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)

@@ -59,9 +59,14 @@ class Viewport(QWidget):
         return (1, 1) if self.picture is None else (self.picture.shape[1], self.picture.shape[0])
 
     @property
+    def area(self) -> QRectF:
+        """The part of the widget that the picture may use. It starts at the top left corner."""
+        return QRectF(self.rect())
+
+    @property
     def fit_scale(self) -> float:
-        width, height = self.picture_size
-        return min(max(self.width(), 1) / width, max(self.height(), 1) / height)
+        (width, height), area = self.picture_size, self.area
+        return min(max(area.width(), 1) / width, max(area.height(), 1) / height)
 
     @property
     def scale(self) -> float:
@@ -72,8 +77,7 @@ class Viewport(QWidget):
     def origin(self) -> QPointF:
         """Where the picture's top left corner lies in the widget."""
         (width, height), scale = self.picture_size, self.scale
-        left, top = self.width() / 2 - self.view.x * width * scale, self.height() / 2 - self.view.y * height * scale
-        return QPointF(left, top)
+        return self.area.center() - QPointF(self.view.x * width, self.view.y * height) * scale
 
     def to_widget(self, x: float, y: float) -> QPointF:
         return self.origin + QPointF(x, y) * self.scale
@@ -108,7 +112,7 @@ class Viewport(QWidget):
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         """The point of the picture under `around` stays where it is."""
-        middle = QPointF(self.width() / 2, self.height() / 2)
+        middle = self.area.center()
         around = middle if around is None else around
         zoom = self._within_bounds(View(self.view.zoom * factor)).zoom
         (x, y), (width, height) = self.to_picture(around), self.picture_size
@@ -123,9 +127,13 @@ class Viewport(QWidget):
 
     def look_at(self, box: Box, share: float = 0.5) -> None:
         """Centre on `box`, zoomed until it takes up this share of the widget."""
-        width, height = self.picture_size
-        scale = share * min(self.width() / max(box[2] - box[0], 1), self.height() / max(box[3] - box[1], 1))
+        (width, height), area = self.picture_size, self.area
+        scale = share * min(area.width() / max(box[2] - box[0], 1), area.height() / max(box[3] - box[1], 1))
         self.set_view(View(scale / self.fit_scale, (box[0] + box[2]) / 2 / width, (box[1] + box[3]) / 2 / height))
+
+    def area_changed(self) -> None:
+        self._redraw()
+        self.set_view(self.view)
 
     def start_pan(self, at: QPointF) -> None:
         """Pan with the mouse until its button is released."""
@@ -151,8 +159,7 @@ class Viewport(QWidget):
                 self.paint_over(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._drawn = None
-        self.set_view(self.view)
+        self.area_changed()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
@@ -184,8 +191,8 @@ class Viewport(QWidget):
             return view
         smallest = min(self.smallest_zoom, 1 / self.fit_scale) if self.smallest_zoom < 1 else 1.0
         zoom = max(min(view.zoom, LARGEST_SCALE / self.fit_scale), smallest)
-        (width, height), scale = self.picture_size, self.fit_scale * zoom
-        reach_x, reach_y = min(self.width() / scale / width / 2, 0.5), min(self.height() / scale / height / 2, 0.5)
+        (width, height), scale, area = self.picture_size, self.fit_scale * zoom, self.area
+        reach_x, reach_y = min(area.width() / scale / width / 2, 0.5), min(area.height() / scale / height / 2, 0.5)
         return View(zoom, min(max(view.x, reach_x), 1 - reach_x), min(max(view.y, reach_y), 1 - reach_y))
 
     def _render(self) -> tuple[QPointF, QImage]:
@@ -193,8 +200,8 @@ class Viewport(QWidget):
         ratio = self.devicePixelRatioF()
         (width, height), scale, origin = self.picture_size, self.scale * ratio, self.origin * ratio
         left, top = max(round(origin.x()), 0), max(round(origin.y()), 0)
-        right = min(round(origin.x() + width * scale), math.ceil(self.width() * ratio))
-        bottom = min(round(origin.y() + height * scale), math.ceil(self.height() * ratio))
+        right = min(round(origin.x() + width * scale), math.ceil(self.area.right() * ratio))
+        bottom = min(round(origin.y() + height * scale), math.ceil(self.area.bottom() * ratio))
         source = self._halved(max(0, math.floor(math.log2(1 / scale))))
         step_x, step_y = source.shape[1] / width / scale, source.shape[0] / height / scale
         to_source = [

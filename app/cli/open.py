@@ -26,7 +26,7 @@ def command(
         from app.workspace import Request
 
         if path is None:
-            window.visit("review")
+            window.commands["welcome"].trigger()
         elif class_file:
             window.open_in("label", Request(path, class_file=class_file, save_dir=save_dir))
         else:

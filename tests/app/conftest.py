@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -11,6 +11,7 @@ def window(qtbot):
     from app.window import MainWindow
 
     shown = MainWindow()
+    shown.setWindowState(Qt.WindowState.WindowNoState)
     shown.resize(1366, 738)
     with qtbot.waitActive(shown):
         shown.show()

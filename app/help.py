@@ -1,0 +1,73 @@
+"""The welcome page, the list of keys, the demo and the About box."""
+
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from app.actions import WELCOME_ACTIONS, WINDOW_ACTIONS, Action, build_commands
+from app.faults import farwatch_version
+from app.window import MainWindow
+from app.workspace import WORKSPACES, Request
+from widgets.shortcuts import ShortcutList
+from widgets.welcome import Welcome
+
+DEMO_CLIP = Path(str(files("resources")), "demo", "campus.mp4")
+DEMO_CREDIT = "Demo footage: PETS 2009, University of Reading."
+
+
+def play_demo(window: MainWindow) -> None:
+    window.open_in("review", Request(DEMO_CLIP, models=("baseline", "improved"), stretch=(0, float("inf"))))
+    window.messages.say(f"{DEMO_CREDIT} Click a person to pin the zoom; amber marks what only one model found.")
+
+
+def show_welcome(window: MainWindow) -> Welcome:
+    icons = {action.id: action.icon for action in WINDOW_ACTIONS}
+    page = window.findChild(Welcome) or _new_welcome(window)
+    page.set_recent([(icons[name], path) for name, path in window.recent()])
+    window.show_page(page)
+    return page
+
+
+def _new_welcome(window: MainWindow) -> Welcome:
+    commands = build_commands(WELCOME_ACTIONS, window)
+
+    def open_chosen(name: str, title: str, folder: bool) -> None:
+        workspace = window.workspace(name)
+        if path := workspace.ask_folder(title) if folder else workspace.ask_file(title):
+            window.open_in(name, Request(path))
+
+    def reopen(number: int) -> None:
+        if page.isVisible():  # A double click is also a click.
+            name, path = window.recent()[number]
+            window.open_in(name, Request(path))
+
+    commands["recordings"].triggered.connect(lambda: open_chosen("review", "Open a folder of recordings", True))
+    commands["video"].triggered.connect(lambda: open_chosen("review", "Open a video", False))
+    commands["images"].triggered.connect(lambda: open_chosen("label", "Open a folder of images", True))
+    page = Welcome([commands["recordings"], commands["video"]], commands["images"], window.commands["demo"])
+    page.recent_chosen.connect(reopen)
+    return page
+
+
+def show_shortcuts(window: MainWindow) -> ShortcutList:
+    """The visible workspace's keys come first."""
+    names = sorted(WORKSPACES, key=lambda name: not window.commands[name].isChecked())
+    tables: dict[str, tuple[Action, ...]] = {
+        name.title(): import_module(f"app.{name}.actions").ACTIONS for name in names
+    }
+    groups = {
+        name: [(row.title.removesuffix("…"), row.keys, row.tip) for row in table if row.shortcuts]
+        for name, table in (tables | {"Everywhere": WINDOW_ACTIONS}).items()
+    }
+    dialog = ShortcutList({name: rows for name, rows in groups.items() if rows}, window)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.show()
+    return dialog
+
+
+def show_about(window: MainWindow) -> None:
+    purpose = "Finds small, distant people and vehicles in surveillance video, offline."
+    QMessageBox.about(window, "About Farwatch", f"Farwatch {farwatch_version()}\n\n{purpose}\n\n{DEMO_CREDIT}")

@@ -1,0 +1,90 @@
+"""Evidence bundles and coverage reports, from the window."""
+
+from contextlib import closing
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+
+from app.review.archive import Archive
+from app.review.capture import tell_saved
+from app.workers import Job
+from core.errors import UserError
+from footage.events import Verdict
+from footage.query import VERDICTS
+from widgets.review.export import ExportDialog
+
+if TYPE_CHECKING:
+    from app.review.workspace import ReviewWorkspace
+
+
+class Exporting:
+    def __init__(self, review: "ReviewWorkspace") -> None:
+        self._review = review
+        self._writer = review.worker("Exporting")
+        review.bind(export=self._ask_for_bundle, coverage=lambda: self._ask({}))
+
+    @property
+    def busy(self) -> bool:
+        return self._writer.busy
+
+    def _ask_for_bundle(self) -> None:
+        browser = self._review.browser
+        if browser.listing is None or not len(browser.listing.selection):
+            raise UserError("No events are listed to export. If nothing was found, save a coverage report instead.")
+        ids, verdicts = browser.listing.selection.ids, browser.listing.selection.verdicts
+        confirmed = ids[verdicts == VERDICTS.index(Verdict.CONFIRMED)].tolist()
+        scopes = {
+            f"Confirmed events ({len(confirmed):,})": confirmed,
+            f"Only event {browser.current}": [] if browser.row is None else [browser.current],
+            f"All that are listed ({len(ids):,})": ids.tolist(),
+        }
+        self._ask({title: numbers for title, numbers in scopes.items() if numbers})
+
+    def _ask(self, scopes: dict[str, list[int]]) -> None:
+        review, archive, filters = self._review, self._review.archive, self._review.panel.filters
+        if archive is None:
+            return
+        if self.busy:
+            raise UserError("An export is still being written. Wait for it, or cancel it.")
+        review.player.pause()
+        review.triage.save_note()
+        period = f"{filters.since.text()} to {filters.until.text()}" if filters.timed.isChecked() else "All the footage"
+        dialog = ExportDialog(list(scopes), review.preferences.get("review.operator", ""), period, review)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: self._write(archive, scopes.get(dialog.scope.currentText(), []), dialog))
+        dialog.open()
+
+    def _write(self, archive: Archive, numbers: list[int], dialog: ExportDialog) -> None:
+        from footage.evidence.bundle import Options, export
+        from footage.store import Store
+
+        review, wanted = self._review, self._review.browser.filter
+        operator, blur, originals = (
+            dialog.operator.text().strip(),
+            dialog.blur.isChecked(),
+            dialog.originals.isChecked(),
+        )
+        options = Options(operator=operator, blur=blur, originals=originals, since=wanted.since, until=wanted.until)
+        review.preferences.set("review.operator", operator)
+        parent = review.ask_folder("Where to put the export")
+        if parent is None:
+            return
+
+        def write(job: Job) -> Path:
+            archive.flush()
+            folder = _new_folder(parent, f"{'Evidence' if numbers else 'Coverage'} {datetime.now():%Y-%m-%d %H%M}")
+            # A store of its own, so that the export outlasts the opening of other footage.
+            with Store(archive.store.folder) as store, closing(export(store, numbers, folder, options)) as steps:
+                for share in steps:
+                    job.report(share, 1)
+            return folder
+
+        self._writer.run(write, lambda folder: tell_saved(review, f"Exported to {folder}", folder / "report.html"))
+
+
+def _new_folder(parent: Path, name: str) -> Path:
+    choices = (parent / (name if number == 1 else f"{name} ({number})") for number in count(1))
+    return next(folder for folder in choices if not folder.exists())

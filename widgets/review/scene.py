@@ -1,0 +1,45 @@
+"""What one pane shows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core.overlay import Mark
+from core.picture import Picture
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """The user's choices of what to draw."""
+
+    confidence: float = 0.3
+    hidden: frozenset[str] = frozenset()  # class names
+    boxes: bool = True
+    tags: bool = True
+    trails: bool = True
+    insets: bool = True
+    brighten: bool = False
+
+    def switched(self, name: str, on: bool) -> "Look":
+        change: dict[str, Any] = {name: on}
+        return replace(self, **change)
+
+    def shows(self, mark: Mark) -> bool:
+        return mark.score >= self.confidence and mark.label not in self.hidden
+
+
+@dataclass(frozen=True, slots=True)
+class Caption:
+    """Where a pane's marks come from."""
+
+    model: str
+    mode: str
+    waiting: str  # said while there are none
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    picture: Picture
+    time: float
+    marks: tuple[Mark, ...] | None  # None until the frame has been analysed
+    alone: tuple[Mark, ...] = ()  # those of `marks` that the other pane lacks
+    missed: tuple[Mark, ...] = ()  # what only the other pane has
