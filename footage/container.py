@@ -93,14 +93,15 @@ class PacketReader:
 
     STEPS_BACK = (0, 4, 24, 256, 2048)
 
-    def __init__(self, path: Path, table: PacketTable) -> None:
+    def __init__(self, path: Path, table: PacketTable, container: InputContainer, unread: bool) -> None:
+        """The container stays the caller's to close."""
         self._path, self._table = path, table
-        self._container: InputContainer | None = None
+        self._container, self._unread = container, unread
+        self._own: InputContainer | None = None
 
     def close(self) -> None:
-        if self._container:
-            self._container.close()
-            self._container = None
+        if self._own:
+            self._own.close()
 
     def read_from(self, first: int) -> Iterator[Packet]:
         """Each packet has its number as `pts`, which the decoder hands on to the picture made from it."""
@@ -114,9 +115,10 @@ class PacketReader:
             number += 1
 
     def _land_before(self, wanted: int) -> tuple[int, Iterator[Packet]]:
-        for back in self.STEPS_BACK:
-            if wanted <= back:
-                break
+        unread, self._unread = self._unread, False
+        if unread and wanted == 0:
+            return 0, read_packets(self._container)
+        for back in sorted({min(back, wanted) for back in self.STEPS_BACK}):
             with suppress(av.FFmpegError):
                 packets = read_packets(self._seek(wanted - back))
                 for packet in islice(packets, back + 32):
@@ -128,7 +130,7 @@ class PacketReader:
         return 0, read_packets(self._reopen(open_container))
 
     def _seek(self, number: int) -> InputContainer:
-        container = self._container or self._reopen(open_container)
+        container = self._container
         position = max(0, int(self._table.positions[max(0, number - 256) : number + 1].max()))
         if container.format.name == "dhav":  # Its own seek knows only the part that was read already.
             return self._reopen(lambda path: _open(path, "dhav", skip_initial_bytes=str(position), probesize="32"))
@@ -144,5 +146,5 @@ class PacketReader:
             container.close()
             container = open_container(self._path)
         self.close()
-        self._container = container
+        self._container = self._own = container
         return container

@@ -2,25 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path
 
 import av
+from av.container import InputContainer
 
-from footage.container import Packet, open_container, video_stream
+from footage.container import Packet, video_stream
 
 
 class Decoder:
     """`threads` is 0 for all cores. With more than one, an error can swallow good pictures around it."""
 
-    def __init__(self, path: Path, threads: int) -> None:
+    def __init__(self, container: InputContainer, threads: int) -> None:
+        """It takes the container's codec, which must be unused. The packets may come from anywhere."""
         self.threads = threads
-        self._container = open_container(path)  # It owns the codec, set up from the file's headers.
-        self._codec = video_stream(self._container).codec_context
+        self._codec = video_stream(container).codec_context
         self._codec.thread_type = "AUTO"
         self._codec.thread_count = threads
-
-    def close(self) -> None:
-        self._container.close()
 
     def decode(self, packets: Iterable[Packet]) -> Iterator[av.VideoFrame | None]:
         """Pictures in the order shown, starting afresh, with None for each packet that was refused."""

@@ -15,6 +15,7 @@ from zipfile import BadZipFile
 
 import av
 import numpy as np
+from av.container import InputContainer
 from numpy.typing import NDArray
 
 from core.atomic import replacing
@@ -34,10 +35,11 @@ from footage.container import (
 from footage.decoder import Decoder
 
 FORMAT_VERSION = 1
-CACHE_FROM_BYTES = 16 << 20
+MOST_PIXELS = 8192 * 8192
+CACHE_FROM_BYTES = 4 << 20
 MOST_CACHED = 2000
 ASSUMED_FPS = 25.0
-TRIAL_PACKETS = 6
+TRIAL_PACKETS = 4
 LONGEST_GAP = 7 * 86400  # seconds; a longer jump is a broken timestamp
 
 Seconds = NDArray[np.float64]
@@ -47,6 +49,10 @@ ReportShare = Callable[[float], None]
 
 @dataclass(frozen=True, eq=False)
 class FrameIndex(PacketTable):
+    width: int  # of the first frame, as stored
+    height: int
+    turns: int
+    pixel_aspect: float
     times: Seconds  # of each frame, from the first
     duration: float
     key_packets: Integers  # where decoding can begin, and
@@ -85,18 +91,17 @@ def _cache() -> Path:
 class _Survey:
     """One pass over the packets. Its arrays have an entry for each."""
 
-    def __init__(self, path: Path, progress: ReportShare | None) -> None:
-        with open_container(path) as container:
-            stream = video_stream(container)
-            codec = stream.codec_context
-            self.bare = container.format.name in BARE_FORMATS
-            self.reorders = codec.has_b_frames
-            self.pts_invented = self.bare or container.format.name == "avi"
-            self.tick = float(stream.time_base or 0)
-            self.rate = float((codec.framerate if self.bare else stream.guessed_rate) or 0)
-            self.promised_packets = stream.frames if container.format.name.startswith("mov") else 0
-            self.promised_seconds = _promised_seconds(container)
-            rows = _read_rows(container, path.stat().st_size, progress)
+    def __init__(self, container: InputContainer, file_size: int, progress: ReportShare | None) -> None:
+        stream = video_stream(container)
+        codec = stream.codec_context
+        self.bare = container.format.name in BARE_FORMATS
+        self.reorders = codec.has_b_frames
+        self.pts_invented = self.bare or container.format.name == "avi"
+        self.tick = float(stream.time_base or 0)
+        self.rate = float((codec.framerate if self.bare else stream.guessed_rate) or 0)
+        self.promised_packets = stream.frames if container.format.name.startswith("mov") else 0
+        self.promised_seconds = _promised_seconds(container)
+        rows = _read_rows(container, file_size, progress)
         positions, sizes, self.pts, self.dts, *flags = rows.T
         self.key, self.leading, self.suspect, self.hidden = (column.astype(bool) for column in flags)
         stamps = np.maximum(np.where(self.pts == UNKNOWN, self.dts, self.pts), 0)
@@ -105,7 +110,7 @@ class _Survey:
         self.broken = np.zeros_like(self.shown)
 
 
-def _promised_seconds(container: av.container.InputContainer) -> float:
+def _promised_seconds(container: InputContainer) -> float:
     """The length of the video according to a header that was written when the file was whole, or 0."""
     stream = video_stream(container)
     if container.format.name == "avi":
@@ -115,7 +120,7 @@ def _promised_seconds(container: av.container.InputContainer) -> float:
     return 0
 
 
-def _read_rows(container: av.container.InputContainer, file_size: int, progress: ReportShare | None) -> Integers:
+def _read_rows(container: InputContainer, file_size: int, progress: ReportShare | None) -> Integers:
     codec = video_stream(container).codec_context
     bitstream = Bitstream(codec.name, codec.extradata)
     rows, after_key = array("q"), False
@@ -132,11 +137,15 @@ def _read_rows(container: av.container.InputContainer, file_size: int, progress:
 
 
 def _build(path: Path, progress: ReportShare | None) -> FrameIndex:
-    survey = _Survey(path, progress)
-    if len(survey.shown):
-        with closing(PacketReader(path, survey.table)) as reader, closing(Decoder(path, threads=1)) as decoder:
-            _audit(survey, reader, decoder, progress)
-    if not survey.shown.any():
+    with open_container(path) as container:
+        stream = video_stream(container)
+        if stream.codec_context.width * stream.codec_context.height > MOST_PIXELS:
+            raise FileError(path, "its pictures are larger than 8192 × 8192")
+        survey, decoder = _Survey(container, path.stat().st_size, progress), Decoder(container, threads=1)
+        with closing(PacketReader(path, survey.table, container, unread=False)) as reader:
+            first = _audit(survey, reader, decoder, progress) if len(survey.shown) else None
+        aspect = float(stream.sample_aspect_ratio or 1)
+    if first is None or not survey.shown.any():
         raise FileError(path, "the recording is incomplete or damaged: no picture in it can be decoded")
     moments, step = _packet_times(survey)
     times = np.sort(moments[survey.shown])
@@ -148,6 +157,10 @@ def _build(path: Path, progress: ReportShare | None) -> FrameIndex:
     usable, places = usable[places > 0], places[places > 0]
     return FrameIndex(
         **vars(survey.table),
+        width=first.width,
+        height=first.height,
+        turns=round(first.rotation / 90) % 4,
+        pixel_aspect=aspect if 0.1 <= aspect <= 10 else 1.0,
         times=times,
         duration=duration,
         key_packets=np.append(0, usable),
@@ -160,14 +173,17 @@ def _build(path: Path, progress: ReportShare | None) -> FrameIndex:
     )
 
 
-def _audit(survey: _Survey, reader: PacketReader, decoder: Decoder, progress: ReportShare | None) -> None:
-    """Decode around each suspect packet, and note which give no picture or a broken one."""
+def _audit(
+    survey: _Survey, reader: PacketReader, decoder: Decoder, progress: ReportShare | None
+) -> av.VideoFrame | None:
+    """Decode around each suspect packet, and note which give no picture or a broken one. Returns the first picture."""
     count, keys = len(survey.shown), np.flatnonzero(survey.key & ~survey.suspect)
     doubtful = survey.suspect.copy()
     doubtful[0] |= not survey.key[0] or survey.leading[:2].any()
+    trial: list[av.VideoFrame] = []
     if not doubtful[:TRIAL_PACKETS].any():
-        trial = {picture.pts for picture in decoder.decode(islice(reader.read_from(0), TRIAL_PACKETS)) if picture}
-        if trial != set(np.flatnonzero(survey.shown[:TRIAL_PACKETS])):
+        trial = list(filter(None, decoder.decode(islice(reader.read_from(0), TRIAL_PACKETS))))
+        if {picture.pts for picture in trial} != set(np.flatnonzero(survey.shown[:TRIAL_PACKETS])):
             doubtful[:] = True  # Packets are not frames here: single fields, perhaps, or several frames in one.
     bounds, end = np.concatenate([[0], keys, [count]]), 0
     for first in np.flatnonzero(doubtful).tolist():
@@ -184,6 +200,7 @@ def _audit(survey: _Survey, reader: PacketReader, decoder: Decoder, progress: Re
             progress(end / count)
     placeholders = survey.table.sizes <= 8
     survey.broken |= survey.suspect & ~survey.shown & ~survey.hidden & ~placeholders
+    return trial[0] if trial else next(filter(None, decoder.decode(reader.read_from(0))), None)
 
 
 def _packet_times(survey: _Survey) -> tuple[Seconds, float]:

@@ -1,6 +1,7 @@
 """Exact access to the frames of a video file."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -9,7 +10,7 @@ import av
 import numpy as np
 
 from core.errors import FileError, UserError
-from footage.container import Packet, PacketReader, open_container, video_stream
+from footage.container import Packet, PacketReader, open_container
 from footage.decoder import Decoder
 from footage.frame import Frame, Geometry
 from footage.index import ASSUMED_FPS, ReportShare, load_index
@@ -20,7 +21,6 @@ __all__ = ["VIDEO_SUFFIXES", "Frame", "Video", "check_overrides", "damage_notes"
 _SUFFIXES = """264 265 3gp asf avc avi dav flv h264 h265 hevc ifv m2t m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mts mxf
     ogv ps ts vob webm wmv"""
 VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
-MOST_PIXELS = 8192 * 8192
 SEEK_COST = 8  # in frames decoded
 
 
@@ -58,11 +58,6 @@ class Video:
     ) -> None:
         check_overrides(pixel_aspect, fps)
         self.path = path = Path(path)
-        with open_container(path) as container:
-            stream = video_stream(container)
-            flagged_aspect = float(stream.sample_aspect_ratio or 1)
-            if stream.codec_context.width * stream.codec_context.height > MOST_PIXELS:
-                raise FileError(path, "its pictures are larger than 8192 × 8192")
         self._index = index = load_index(path, progress)
         self.frame_count = len(index.times)
         pace = self.frame_count / index.duration / fps if fps else 1.0
@@ -72,15 +67,15 @@ class Video:
         self._rate_assumed = index.rate_assumed and not fps
         self.damage: list[Span] = merged((start * pace, end * pace) for start, end in index.damage.tolist())
         self._key_of_packet = {packet: key for key, packet in enumerate(index.key_packets.tolist()) if key}
-        self._reader = PacketReader(path, index)
-        self._decoder = Decoder(path, 1 if self.damage else threads)
+        self._open = ExitStack()
+        container = self._open.enter_context(open_container(path))
+        self._reader = self._open.enter_context(closing(PacketReader(path, index, container, unread=True)))
+        self._decoder = Decoder(container, 1 if self.damage else threads)
         self._run: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._reached: int | None = None  # the last frame that the run gave
         self._latest: Frame | None = None
-        first = self._key_picture(0) or self._picture(0)
-        aspect = pixel_aspect or (flagged_aspect if 0.1 <= flagged_aspect <= 10 else 1.0)
-        self._geometry = Geometry(aspect, round(first.rotation / 90) % 4)
-        self.size = self._geometry.displayed((first.width, first.height))
+        self._geometry = Geometry(pixel_aspect or index.pixel_aspect, index.turns)
+        self.size = self._geometry.displayed((index.width, index.height))
 
     def __enter__(self) -> Self:
         return self
@@ -90,8 +85,7 @@ class Video:
 
     def close(self) -> None:
         self._run, self._reached = iter(()), None
-        self._reader.close()
-        self._decoder.close()
+        self._open.close()
 
     @property
     def truncated(self) -> bool:
@@ -190,8 +184,7 @@ class Video:
                         return picture
             except _Trouble:
                 if self._decoder.threads != 1:
-                    self._decoder.close()
-                    self._decoder = Decoder(self.path, threads=1)
+                    self._decoder = Decoder(self._open.enter_context(open_container(self.path)), threads=1)
                     key += 1
             if key == 0:
                 raise FileError(self.path, f"frame {index} cannot be decoded; the file may have changed")

@@ -30,10 +30,13 @@ def command(
     from footage.store import Store
 
     options = Options(operator, resolve_model(model) if blur else None, originals, roll, moment(since), moment(until))
-    with Store(folder) as store, closing(export(store, events or [], out, options)) as steps:
-        with progress_bar("Exporting") as report:
-            for share in steps:
-                report(share, 1)
+    with (
+        Store(folder) as store,
+        closing(export(store, events or [], out, options)) as steps,
+        progress_bar("Exporting") as report,
+    ):
+        for share in steps:
+            report(share, 1)
     if blur and originals and events:
         warn("the original clips are not blurred; --no-originals leaves them out")
     say(f"Wrote {out / 'report.html'}. Keep the SHA-256 of its manifest elsewhere: {file_sha256(out / MANIFEST)}")

@@ -17,7 +17,7 @@ from inference.stream import StreamDetector
 
 FAINTEST = 0.1  # A false alarm here costs only a blurred patch.
 HOLD_SECONDS = 0.5
-CELLS = 3  # across the shorter side of a blurred box
+CELLS = 4  # across the shorter side of a blurred box
 
 
 class Blurrer:
@@ -32,6 +32,8 @@ class Blurrer:
         """Frames must come in order."""
         model = self._detector.model
         found = self._detector.step(frame, frame.time).above(FAINTEST)
+        large = sides(found.boxes)[:, 1] > frame.size[1] / 4  # A faint guess at something large would hide the scene.
+        found = found[~large | (found.scores >= model.card.confidence)]
         while self._held and self._held[0][0] < frame.time - HOLD_SECONDS:
             self._held.popleft()
         others = _boxes_now(self._others, frame, HOLD_SECONDS)
