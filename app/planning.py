@@ -6,10 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from app.library import resolve_model
-from converters.discover import read_dataset
+from converters.discover import require_samples
 from converters.split import assign_splits
 from core.boxes import as_boxes, clipped, sides
-from core.dataset import Sample
+from core.dataset import Dataset, Sample
 from core.errors import FileError, UserError
 from inference.model import Model
 from resources import STARTER_MODELS
@@ -41,19 +41,19 @@ def starting_point(start: str | None, architecture: Architecture | None, recipe:
     return path, replace(recipe, architecture=architecture, options=options)
 
 
-def make_plan(path: Path, folder: Path, recipe: Recipe, start: Path | None, warn: Callable[[str], None]) -> Plan:
+def make_plan(dataset: Dataset, folder: Path, recipe: Recipe, start: Path | None, warn: Callable[[str], None]) -> Plan:
     if any((folder / name).exists() for name in (PLAN_NAME, CHECKPOINT_NAME, MODEL_NAME)):
         raise FileError(folder, "it already holds a run: add --resume to carry on, or choose another folder")
-    dataset = read_dataset(path)
     errors = [problem for problem in dataset.problems if problem.error]
     for problem in errors[:MOST_WARNINGS]:
         warn(f"{problem}; it is left out")
     if len(errors) > MOST_WARNINGS:
         warn(f"{len(errors) - MOST_WARNINGS} more files are left out; `farwatch check` lists them")
+    require_samples(dataset)
     dataset = assign_splits(dataset)
     learnable = {label for sample in dataset.samples if sample.split == "train" for label in _learnable(sample)}
     if not learnable:
-        raise FileError(path, "there are no labelled objects to learn from")
+        raise FileError(dataset.root, "there are no labelled objects to learn from")
     # A class that is only listed has no examples to learn from; the starting model keeps what it knows of it.
     plan = Plan(replace(dataset, classes=tuple(name for name in dataset.classes if name in learnable)), recipe, start)
     plan.save(folder)

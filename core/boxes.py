@@ -46,11 +46,19 @@ def intersections(first: Boxes, second: Boxes) -> Floats:
 def iou(first: Boxes, second: Boxes) -> Floats:
     """Intersection over union of every pair."""
     shared = intersections(first, second)
-    ratio: Floats = shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
-    return ratio
+    return _ratio(shared, areas(first)[:, None] + areas(second) - shared)
+
+
+def paired_iou(first: Boxes, second: Boxes) -> Floats:
+    """Intersection over union of each box with the one in the same row."""
+    shared = (np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])).clip(0).prod(axis=1)
+    return _ratio(shared, areas(first) + areas(second) - shared)
 
 
 def share_inside(first: Boxes, second: Boxes) -> Floats:
     """For every pair, how much of the box from `first` lies inside the box from `second`."""
-    ratio: Floats = intersections(first, second) / np.maximum(areas(first)[:, None], 1e-9)
-    return ratio
+    return _ratio(intersections(first, second), areas(first)[:, None])
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.asarray(part / np.maximum(whole, 1e-9), np.float32)

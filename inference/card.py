@@ -39,7 +39,7 @@ class Card:
             if stored["format"] > FORMAT_VERSION:
                 raise FileError(path, "this model was made by a newer version of Farwatch")
             size = stored["input_size"]
-            return Card(
+            card = Card(
                 classes=tuple(str(name) for name in stored["classes"]),
                 network=str(stored["network"]),
                 anchors=tuple((float(width), float(height)) for width, height in stored["anchors"]),
@@ -49,5 +49,8 @@ class Card:
                 confidence=float(stored["confidence"]),
                 provenance=dict(stored["provenance"]),
             )
-        except (ValueError, TypeError, LookupError) as error:
+            if not (card.classes and card.largest_object >= SIZE_STEP and 0 <= card.confidence <= 1):
+                raise ValueError("out of range")
+        except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
             raise FileError(path, "the model's description is damaged") from error
+        return card

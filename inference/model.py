@@ -25,8 +25,8 @@ class Model:
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = FATAL_ERRORS_ONLY
         options.enable_mem_pattern = False  # A plan for each canvas size would grow without end.
-        # Between passes the cores belong to the decoder and the window.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Long enough to bridge two layers. Any longer takes the cores from the decoder and the window.
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "80")
         content = path.read_bytes()
         try:
             self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"], enable_fallback=0)

@@ -46,13 +46,12 @@ class MotionFinder:
             return Motion(as_boxes([]), everywhere=True)
 
         now, before = grid[::6, ::6].ravel(), reference[::6, ::6].ravel()
-        gain = _median((now + 1) / (before + 1))
+        gain = _quantile((now + 1) / (before + 1), 0.5)
         reference *= np.float32(gain)
-        # A low quantile, so that what moves is not taken for noise. A third of a normal spread lies within 0.43 of it.
-        noise = _quantile(np.abs(now - before * gain), 1 / 3) / 0.43
+        change = grid - reference
         least = max(LEAST_CHANGE_IN_THE_DARK, LEAST_CHANGE * min(1.0, float(now.mean()) / 90))
-        threshold = np.clip(NOISE_MULTIPLE * noise, least, 4 * LEAST_CHANGE)
-        changed = cv2.compare(cv2.absdiff(grid, reference), float(threshold), cv2.CMP_GT)  # type: ignore[call-overload]
+        threshold = np.clip(NOISE_MULTIPLE * _noise(change), least, 4 * LEAST_CHANGE)
+        changed = cv2.compare(np.abs(change), float(threshold), cv2.CMP_GT)  # type: ignore[call-overload]
         changed = cv2.dilate(changed, _BRIDGE)
 
         panned = cv2.countNonZero(changed) > MOST_OF_THE_PICTURE * changed.size
@@ -78,10 +77,13 @@ class MotionFinder:
         return grey.astype(np.float32), cell
 
 
+def _noise(change: Floats) -> float:
+    """The standard deviation of grain. Neighbouring cells share what moves, even in a pan, but not their noise."""
+    unshared = np.abs(change[::6, 1::6] - change[::6, :-1:6]).ravel()
+    # A third of a normal spread lies within 0.43 deviations.
+    return _quantile(unshared, 1 / 3) / 0.43 / math.sqrt(2) if len(unshared) else 0.0
+
+
 def _quantile(values: Floats, share: float) -> float:
     rank = math.floor(share * len(values))
     return float(np.partition(values, rank)[rank])
-
-
-def _median(values: Floats) -> float:
-    return _quantile(values, 0.5)

@@ -6,18 +6,20 @@ so that every object is a good size on one of them.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core.boxes import Boxes, Size, areas, as_boxes, clipped, grown, sides
+from core.boxes import Boxes, Floats, Size, areas, as_boxes, clipped, grown, sides
 from inference.card import SIZE_STEP, Card
 from inference.settings import Settings
 
 LEVEL_STEP = 3
 HANDOVER = 0.6  # The next level starts looking at this share of the largest object that a model knows.
-LEAST_CONTEXT, MOST_CONTEXT = 12, 32  # Pixels around an object, on its level.
+LEAST_CONTEXT, MOST_CONTEXT = 8, 32  # Pixels around an object, on its level.
 WASTE_WHEN_MERGING = 1.1
+MOST_PLACES = 600  # Beyond this many, planning around each costs more than it saves.
+TILING_PAYS = 0.75  # Packed regions that cost this share of the tiles save too little.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class Region:
         return max(1, round((x2 - x1) * self.scale)), max(1, round((y2 - y1) * self.scale))
 
 
-def cost(regions: list[Region]) -> int:
+def _cost(regions: list[Region]) -> int:
     return sum(math.prod(region.size) for region in regions)
 
 
@@ -41,9 +43,8 @@ class Planner:
     """Plans regions for one model on pictures of one size."""
 
     def __init__(self, card: Card, settings: Settings, size: Size) -> None:
-        self.size = size
+        self.size, self.settings = size, settings
         self.tile = min(card.input_size) if card.input_size else max(SIZE_STEP, settings.tile // SIZE_STEP * SIZE_STEP)
-        self.overlap = settings.overlap
         self.largest = min(card.largest_object, self.tile)
         self.levels = self._levels(1.0)
 
@@ -53,25 +54,35 @@ class Planner:
     def tiled(self, tile: int | None = None) -> list[Region]:
         return self._cover(self.levels, min(tile or self.tile, self.tile))
 
-    def level_of(self, boxes: Boxes) -> NDArray[np.int64]:
-        """The finest level on which each object is no larger than the model knows."""
-        limits = [self.largest / level.scale for level in self.levels[:-1]]
-        return np.searchsorted(limits, sides(boxes).max(axis=1)).astype(np.int64)
+    def saves(self, regions: list[Region]) -> bool:
+        """Whether looking at these is worth it, against looking at everything."""
+        return _cost(regions) < TILING_PAYS * self._tiled_cost
+
+    def scale_for(self, boxes: Boxes) -> Floats:
+        """That of the finest level on which each object is no larger than the model knows."""
+        scales = np.array([level.scale for level in self.levels], np.float32)
+        return np.asarray(scales[np.searchsorted(self.largest / scales[:-1], sides(boxes).max(axis=1))])
 
     def around(self, unknown: Boxes, objects: Boxes) -> list[Region]:
         """Regions for places that may hold anything, and for objects whose size is known."""
+        if len(unknown) + len(objects) > MOST_PLACES:
+            return self.tiled()
         regions = []
-        object_levels = self.level_of(objects)
-        for number, level in enumerate(self.levels):
+        object_scales = self.scale_for(objects)
+        for level in self.levels:
             # Only part of something may have moved, so a place is shown on a level early, and generously.
             places = unknown[sides(unknown).max(axis=1) >= level.smallest * 0.75]
-            seeds = np.concatenate([places, objects[object_levels == number]])
-            context = np.clip(sides(seeds).max(axis=1) * level.scale * 0.25, LEAST_CONTEXT, MOST_CONTEXT) / level.scale
+            seeds = np.concatenate([places, objects[object_scales == np.float32(level.scale)]])
+            context = np.clip(sides(seeds).max(axis=1) * level.scale * 0.15, LEAST_CONTEXT, MOST_CONTEXT) / level.scale
             for x1, y1, x2, y2 in merged(clipped(grown(seeds, context), self.size)).tolist():
                 if x2 > x1 and y2 > y1:
                     box = (int(x1), int(y1), math.ceil(x2), math.ceil(y2))
                     regions += self._tiles(Region(box, level.scale, level.smallest), self.tile)
         return regions
+
+    @cached_property
+    def _tiled_cost(self) -> int:
+        return _cost(self.tiled())
 
     def _levels(self, scale: float) -> list[Region]:
         everything = (0, 0, *self.size)
@@ -95,7 +106,7 @@ class Planner:
 
     def _spans(self, start: int, stop: int, tile: int, scale: float) -> list[tuple[int, int]]:
         """As few and as short as the overlap allows, evenly spread."""
-        length, overlap = round((stop - start) * scale), self.overlap * tile
+        length, overlap = round((stop - start) * scale), self.settings.overlap * tile
         if length <= tile:
             return [(start, stop)]
         count = math.ceil((length - overlap) / (tile - overlap))

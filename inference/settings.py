@@ -23,5 +23,5 @@ class Settings:
     overlap: float = 0.15  # The least share of a tile that its neighbour repeats.
     suppression: Suppression = Suppression.IOU
     iou: float = 0.45  # Boxes that overlap more than this are one object.
-    floor: float = 0.03  # Scores below this are never reported.
+    floor: float = 0.05  # Scores below this are never reported.
     smallest: int = 12  # Height in pixels of the smallest moving thing that motion mode must notice.

@@ -1,28 +1,38 @@
 """Detection in one picture, with no memory of others."""
 
-from core.boxes import Boxes, as_boxes
+from core.boxes import Boxes, as_boxes, grown, sides
 from core.detections import Detections
 from core.picture import Picture
-from inference.looking import look
+from inference.looking import Sightings, look
 from inference.model import Model
-from inference.regions import Planner, cost
+from inference.regions import Planner, Region
 from inference.seams import reconcile
 from inference.settings import Mode, Settings
-
-MOST_PLACES = 400  # Beyond this many, planning around each costs more than it saves.
 
 
 def detect_still(model: Model, picture: Picture, settings: Settings) -> Detections:
     """A still has no motion, so every mode but `whole` is tiled."""
     planner = Planner(model.card, settings, picture.size)
     regions = planner.whole() if settings.mode is Mode.WHOLE else planner.tiled()
-    return reconcile(look(model, picture, regions, planner.tile, settings), settings)[0]
+    return examine(model, picture, planner, regions, Sightings.joined([]))
 
 
 def detect_regions(model: Model, picture: Picture, places: Boxes, settings: Settings) -> Detections:
     """Look only around these boxes, or everywhere if that is cheaper."""
     planner = Planner(model.card, settings, picture.size)
-    regions = planner.tiled()
-    if len(places) <= MOST_PLACES:
-        regions = min(planner.around(places, as_boxes([])), regions, key=cost)
-    return reconcile(look(model, picture, regions, planner.tile, settings), settings)[0]
+    regions = planner.around(places, as_boxes([]))
+    return examine(
+        model, picture, planner, regions if planner.saves(regions) else planner.tiled(), Sightings.joined([])
+    )
+
+
+def examine(model: Model, picture: Picture, planner: Planner, regions: list[Region], known: Sightings) -> Detections:
+    """The objects in some regions, reconciled with those known already. Whatever an edge cut gets a wider look."""
+    settings = planner.settings
+    sightings = Sightings.joined([known, look(model, picture, regions, planner.tile, settings)])
+    found, fragments = reconcile(sightings, settings)
+    unfinished = fragments.above(model.card.confidence).boxes
+    if not len(unfinished):
+        return found
+    wider = planner.around(grown(unfinished, sides(unfinished).max(axis=1) / 3), as_boxes([]))
+    return reconcile(Sightings.joined([sightings, look(model, picture, wider, planner.tile, settings)]), settings)[0]

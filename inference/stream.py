@@ -30,7 +30,7 @@ class StreamDetector:
         if self.settings.mode in (Mode.WHOLE, Mode.TILED):
             return self._tracker.step(detect_still(self.model, picture, self.settings), time)
         if self._watcher is None or self._watcher.planner.size != picture.size:
-            self._watcher = Watcher(self.model, self.settings, Planner(self.model.card, self.settings, picture.size))
+            self._watcher = Watcher(self.model, Planner(self.model.card, self.settings, picture.size))
         found = self._watcher.step(picture, time, motion)
         # One full look is routine. A run of them means that the camera moves, or the scene is crowded.
         self._full_looks = self._full_looks + 1 if self._watcher.looked_everywhere else 0

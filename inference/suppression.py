@@ -9,6 +9,7 @@ from core.detections import Detections
 from inference.settings import Settings, Suppression
 
 MOST_CANDIDATES = 4000  # Of one pass of the network; the weakest are dropped beyond this.
+WORTH_VOTING = 0.15
 
 
 def decode(predictions: Floats, settings: Settings) -> Detections:
@@ -54,7 +55,9 @@ def _distance_iou(box: Boxes, others: Boxes) -> Floats:
 
 def _voted(kept: Detections, candidates: Detections) -> Detections:
     """Average each box with the candidates that agree with it: one pixel is much of a small object."""
-    agreeing = (iou(kept.boxes, candidates.boxes) > 0.6) & (kept.classes[:, None] == candidates.classes)
+    strong, candidates = kept.above(WORTH_VOTING), candidates.above(WORTH_VOTING / 2)
+    agreeing = (iou(strong.boxes, candidates.boxes) > 0.6) & (strong.classes[:, None] == candidates.classes)
     weights = agreeing * candidates.scores**2
     totals = weights.sum(axis=1, keepdims=True)
-    return kept.with_boxes(np.where(totals > 0, weights @ candidates.boxes / np.maximum(totals, 1e-12), kept.boxes))
+    voted = np.where(totals > 0, weights @ candidates.boxes / np.maximum(totals, 1e-12), strong.boxes)
+    return kept.with_boxes(np.concatenate([voted, kept.boxes[len(strong) :]]))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from core.boxes import Boxes, Floats, as_boxes, centres, iou, share_inside, sides
+from core.boxes import Boxes, Floats, as_boxes, centres, paired_iou, share_inside, sides
 from core.detections import NO_TRACK, Detections
 
 PATIENCE_SECONDS = 3.0
@@ -20,6 +20,7 @@ POSITION_ERROR = 0.06
 STARTING_SPEED = 1.2  # A second.
 ACCELERATION = 0.35
 GATE = 3.5  # Standard deviations.
+UNMATCHED_COST = 14.0
 
 TRACK = np.dtype(
     [
@@ -84,19 +85,16 @@ class Tracker:
         tracks, found = self._tracks[rows], found[columns]
         if not len(tracks) or not len(found):
             return rows[:0], columns[:0]
-        overlap = iou(_boxes(tracks), found.boxes)
+        middles = centres(found.boxes)
+        apart = np.square(middles[:, 0] - tracks["centre"][:, :1]) + np.square(middles[:, 1] - tracks["centre"][:, 1:])
+        apart /= np.square(tracks["size"].max(axis=1, keepdims=True))
         spread = tracks["variance"][:, :1] + POSITION_ERROR**2
-        offsets = (centres(found.boxes) - tracks["centre"][:, None]) / tracks["size"].max(axis=1)[:, None, None]
-        distance = np.square(offsets).sum(axis=2) / spread
-        resize = np.abs(np.log(np.maximum(sides(found.boxes), 1) / tracks["size"][:, None]))
-        alike = tracks["label"][:, None] == found.classes
-        near = (distance < GATE**2) & (resize.min(axis=2) < 0.5) & (resize.max(axis=2) < 1)
-        allowed = (overlap > least_overlap) & np.where(alike, near | (overlap > 0.3), overlap > 0.6)
-        # The negative log likelihood, so that a track that is sure of its place wins over one that has been lost.
-        cost = np.minimum(distance, GATE**2) / 2 + np.log(spread / POSITION_ERROR**2) + 3 * resize.sum(axis=2)
-        cost += 2 * (1 - overlap) + 2 * ~alike - 2 * found.scores
-        chosen_rows, chosen_columns = linear_sum_assignment(np.where(allowed, np.minimum(cost - 14, -1e-3), 0))
-        real = allowed[chosen_rows, chosen_columns]
+        # Only neighbours are weighed, so a crowd costs little more for each person than a pair does.
+        near = np.nonzero(apart < np.maximum(GATE**2 * spread, 0.25))
+        gains = np.zeros(apart.shape, np.float32)
+        gains[near] = _gains(tracks[near[0]], found[near[1]], apart[near], least_overlap)
+        chosen_rows, chosen_columns = linear_sum_assignment(gains, maximize=True)
+        real = gains[chosen_rows, chosen_columns] > 0
         return rows[chosen_rows[real]], columns[chosen_columns[real]]
 
     def _correct(self, rows: NDArray[np.int64], found: Detections, time: float) -> None:
@@ -131,6 +129,21 @@ class Tracker:
         self._next_id += len(found)
         self._tracks = np.concatenate([self._tracks, tracks])
         return np.asarray(tracks["id"], np.int32)
+
+
+def _gains(tracks: NDArray[np.void], found: Detections, apart: Floats, least_overlap: float) -> Floats:
+    """How well each track fits the detection in the same row; 0 if it cannot be the same object."""
+    overlap = paired_iou(_boxes(tracks), found.boxes)
+    spread = tracks["variance"][:, 0] + POSITION_ERROR**2
+    distance = apart / spread
+    resize = np.abs(np.log(np.maximum(sides(found.boxes), 1) / tracks["size"]))
+    alike = tracks["label"] == found.classes
+    plausible = (distance < GATE**2) & (resize.min(axis=1) < 0.5) & (resize.max(axis=1) < 1)
+    allowed = (overlap > least_overlap) & np.where(alike, plausible | (overlap > 0.3), overlap > 0.6)
+    # A negative log likelihood, so that a track that is sure of its place wins over one that has been lost.
+    cost = np.minimum(distance, GATE**2) / 2 + np.log(spread / POSITION_ERROR**2) + 3 * resize.sum(axis=1)
+    cost += 2 * (1 - overlap) + 2 * ~alike - 2 * found.scores
+    return np.where(allowed, np.maximum(UNMATCHED_COST - cost, 1e-3), 0).astype(np.float32)
 
 
 def _boxes(tracks: NDArray[np.void]) -> Boxes:

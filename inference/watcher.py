@@ -5,71 +5,70 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from core.boxes import Boxes, as_boxes, grown, intersections, share_inside, sides
+from core.boxes import Boxes, as_boxes, grown, share_inside
 from core.detections import Detections
 from core.picture import Picture
-from inference.looking import Sightings, look
+from inference.looking import Sightings
 from inference.model import Model
 from inference.motion import Motion
-from inference.regions import Planner, Region, cost
-from inference.seams import reconcile
-from inference.settings import Settings
-from inference.stills import MOST_PLACES
+from inference.regions import Planner, Region
+from inference.stills import examine
 
-SWEEP_SECONDS = 20.0  # Every place is looked at this often, changed or not.
+SWEEP_SECONDS = 30.0  # Every place is looked at this often, changed or not.
 SWEEP_TILE = 384
-RECHECK_SECONDS = 3.0  # And every object at rest, this often.
-WORTH_FOLLOWING = 0.12
-TILING_PAYS = 0.75  # Packed regions that cost this share of the tiles save too little.
+RECHECK_SECONDS = 10.0  # And every object at rest, this often.
+DISTURBED = 0.15  # The share of an object that must change before it is looked at again.
+CLEAR_OF_EDGE = 4  # Canvas pixels.
 
 
 class Watcher:
-    def __init__(self, model: Model, settings: Settings, planner: Planner) -> None:
-        self.model, self.settings, self.planner = model, settings, planner
+    def __init__(self, model: Model, planner: Planner) -> None:
+        self.model, self.planner = model, planner
         self.looked_everywhere = False
         self._tiles = planner.tiled()
         self._slices = planner.tiled(SWEEP_TILE)
         self._known = Detections.empty()
-        self._unfinished = as_boxes([])  # Fragments that want a wider look.
+        # Those known that were seen amid motion, and must be seen again without it.
+        self._unsettled: NDArray[np.bool_] = np.zeros(0, bool)
         self._time: float | None = None
 
     def step(self, picture: Picture, time: float, motion: Motion) -> Detections:
         known = self._known
-        disturbed = (intersections(known.boxes, motion.boxes) > 0).any(axis=1)
+        disturbed = self._unsettled | (share_inside(known.boxes, motion.boxes).sum(axis=1) > DISTURBED)
         regions = self._plan(motion, disturbed, time)
         self._time, self.looked_everywhere = time, regions is self._tiles
-        if not regions:
-            return known
-        sightings = look(self.model, picture, regions, self.planner.tile, self.settings)
-        if not self.looked_everywhere:
-            resting = known[~disturbed & ~self._in_plain_view(known.boxes, regions)]
-            scales = np.array([level.scale for level in self.planner.levels], np.float32)
-            carried = Sightings(resting, np.zeros(len(resting), bool), scales[self.planner.level_of(resting.boxes)])
-            sightings = Sightings.joined([sightings, carried])
-        self._known, fragments = reconcile(sightings, self.settings)
-        unfinished = fragments.above(2 * WORTH_FOLLOWING).boxes
-        self._unfinished = grown(unfinished, sides(unfinished).max(axis=1) / 4)
+
+        resting = known[~disturbed & (not self.looked_everywhere)]
+        views = as_boxes([region.box for region in regions])
+        glimpsed = _touching(resting.boxes, views)
+        elsewhere, carried = resting[~glimpsed], resting[glimpsed]
+        carried = carried[~self._in_plain_view(carried.boxes, views, regions)]
+        sightings = Sightings(carried, np.zeros(len(carried), bool), self.planner.scale_for(carried.boxes))
+        found = examine(self.model, picture, self.planner, regions, sightings)
+
+        self._known = Detections.joined([found, elsewhere])
+        self._unsettled = _touching(self._known.boxes, motion.boxes)
+        self._unsettled &= ~np.isin(self._known.scores, resting.scores)  # Those carried keep their scores.
         return self._known
 
     def _plan(self, motion: Motion, disturbed: NDArray[np.bool_], time: float) -> list[Region]:
-        if self._time is None or motion.everywhere or len(motion.boxes) > MOST_PLACES:
+        if self._time is None or motion.everywhere:
             return self._tiles
-        known = self._known
-        wanted = disturbed & (known.scores >= WORTH_FOLLOWING)
-        if time // RECHECK_SECONDS != self._time // RECHECK_SECONDS:
-            wanted |= known.scores >= self.model.card.confidence
-        objects = known.boxes[wanted]
-        regions = self.planner.around(np.concatenate([motion.boxes, self._unfinished]), objects)
+        rechecking = time // RECHECK_SECONDS != self._time // RECHECK_SECONDS
+        objects = self._known[disturbed | rechecking].above(self.model.card.confidence)
+        regions = self.planner.around(motion.boxes, objects.boxes)
         count = len(self._slices)
         last, now = (math.floor(moment * count / SWEEP_SECONDS) for moment in (self._time, time))
         regions += [self._slices[due % count] for due in range(last, min(now, last + count))]
-        return self._tiles if cost(regions) > TILING_PAYS * cost(self._tiles) else regions
+        return regions if self.planner.saves(regions) else self._tiles
 
-    def _in_plain_view(self, boxes: Boxes, regions: list[Region]) -> NDArray[np.bool_]:
+    def _in_plain_view(self, boxes: Boxes, views: Boxes, regions: list[Region]) -> NDArray[np.bool_]:
         """Whole, clear of the region's edges and on its own level, so that not finding it means it has gone."""
-        width, height = self.planner.size
-        scales = np.array([region.scale for region in regions])
-        views = as_boxes([region.box for region in regions])
-        views = np.where(views == [0, 0, width, height], views, grown(views, -6 / scales))
-        own_scales = np.array([level.scale for level in self.planner.levels])[self.planner.level_of(boxes)]
-        return np.asarray(((share_inside(boxes, views) > 0.999) & (own_scales[:, None] == scales)).any(axis=1))
+        scales = np.array([region.scale for region in regions], np.float32)
+        inner = np.where(views == [0, 0, *self.planner.size], views, grown(views, -CLEAR_OF_EDGE / scales))
+        own_level = self.planner.scale_for(boxes)[:, None] == scales
+        return np.asarray(((share_inside(boxes, inner) > 0.999) & own_level).any(axis=1))
+
+
+def _touching(boxes: Boxes, others: Boxes) -> NDArray[np.bool_]:
+    return np.asarray(share_inside(boxes, others).any(axis=1))

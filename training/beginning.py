@@ -9,6 +9,7 @@ import torch
 from core.boxes import Floats
 from inference.card import Card
 from training.anchors import fit_anchors, suit
+from training.exposure import exposure_record
 from training.growth import inherit, inherited_anchors
 from training.model_file import card_of, load_network
 from training.network import Network
@@ -43,5 +44,6 @@ def first_network(plan: Plan, sizes: Floats) -> tuple[Network, Card]:
         "val_images": splits.count("val"),
         "started_from": plan.start and plan.start.name,
         "recipe": json.loads(json.dumps(asdict(recipe))),
+        **exposure_record(plan.dataset, card),
     }
     return network, replace(card_of(network), largest_object=largest, confidence=card.confidence, provenance=provenance)

@@ -11,14 +11,16 @@ import torch
 
 from core.errors import UserError
 from training import team
+from training.calibration import calibrate
 from training.plan import EVENTS_NAME, MODEL_NAME, STOP_NAME, Plan
 from training.run import Report, Run
 
-CLOSING_SECONDS = 3.0
+CALIBRATION_SHARE, LONGEST_CALIBRATION = 0.015, 20.0  # Of a run's time, and in seconds.
+CLOSING_SECONDS = 3.0  # For entering the model in the library and leaving.
 
 
-def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> None:
-    """`started` is the time.monotonic() from which the recipe's minutes count."""
+def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> bool:
+    """True unless it was stopped. `started` is the time.monotonic() from which the recipe's minutes count."""
 
     def record(event: dict[str, Any]) -> None:
         if team.rank() == 0:
@@ -27,13 +29,17 @@ def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> None:
             report(event)
 
     with _stopping_on_signals(folder / STOP_NAME), _explaining_memory():
-        run = Run(plan, folder, record, started, CLOSING_SECONDS)
+        calibration = min(LONGEST_CALIBRATION, CALIBRATION_SHARE * plan.recipe.minutes * 60)
+        run = Run(plan, folder, record, started, calibration + CLOSING_SECONDS)
         run.source.on_unreadable = lambda error: record({"event": "warning", "message": f"{error}; it is left out"})
         splits = [sample.split for sample in plan.dataset.samples]
         counts = {side: splits.count(side) for side in ("train", "val", "test")}
         record({"event": "plan", **counts, "classes": run.card.classes, "device": run.learner.device.type})
         finished = run.train()
+        if team.rank() == 0:
+            calibrate(folder / MODEL_NAME, plan.dataset, calibration)
     record({"event": "finished" if finished else "stopped", "model": str(folder / MODEL_NAME)})
+    return finished
 
 
 @contextmanager

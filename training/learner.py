@@ -39,7 +39,7 @@ class Learner:
             heads = self._forward(torch.from_numpy(batch.pixels).to(self.device))
         losses = detection_loss(self.network, heads, batch)
         torch.autograd.backward(losses.sum())
-        gradient = torch.nn.utils.clip_grad_norm_(self.network.parameters(), LARGEST_GRADIENT, foreach=True)
+        gradient = torch.nn.utils.clip_grad_norm_(self.network.parameters(), LARGEST_GRADIENT)
         if not torch.isfinite(gradient + losses.sum()):
             raise UserError("training stopped because its numbers grew without limit (a non-finite loss)")
         for optimiser in self.optimisers:

@@ -25,7 +25,14 @@ def network_of(card: Card) -> Network:
 
 
 def save_model(network: Network, card: Card, path: Path) -> None:
-    model = network_graph(network)
+    _write(network_graph(network), card, path)
+
+
+def rewrite_card(path: Path, card: Card) -> None:
+    _write(onnx.load_model_from_string(path.read_bytes()), card, path)
+
+
+def _write(model: onnx.ModelProto, card: Card, path: Path) -> None:
     onnx.helper.set_model_props(model, card.metadata())
     write_bytes(path, model.SerializeToString())
 

@@ -1,6 +1,6 @@
 """Everything that decides how a model is trained. Free of torch, so that the window can fill one in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -44,7 +44,7 @@ class NetworkOptions:
 
     @staticmethod
     def from_record(record: dict[str, Any]) -> "NetworkOptions":
-        return NetworkOptions(**record | {"activation": Activation(record["activation"])})
+        return replace(NetworkOptions(**record), activation=Activation(record["activation"]))
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Recipe:
 
     @staticmethod
     def from_record(record: dict[str, Any]) -> "Recipe":
-        typed = {
+        typed: dict[str, Any] = {
             "architecture": Architecture(record["architecture"]),
             "options": NetworkOptions.from_record(record["options"]),
             "optimiser": Optimiser(record["optimiser"]),

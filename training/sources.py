@@ -50,6 +50,7 @@ class NativeScale:
     """Shows objects at about the size at which inference will meet them."""
 
     smallest_object = 5  # Longer side in pixels; anything that ends up smaller is ignored.
+    scenery_share = 0.3  # Of pieces, taken anywhere. Most of a camera's picture is background.
 
     def __init__(
         self, samples: Sequence[Sample], classes: Sequence[str], variety: float, cache_bytes: float = CACHE_BYTES
@@ -63,7 +64,7 @@ class NativeScale:
         class_weights = np.append(np.maximum(counts[1:], 1) ** -0.5, 0)
         self._weights = [class_weights[image.classes] * self.emphasis(image) for image in self.images]
         # One look at a crowd shows many of its objects, so it needs fewer looks than it has objects.
-        totals = np.array([weights.sum() / max(1, np.count_nonzero(weights)) ** 0.5 for weights in self._weights])
+        totals = np.array([weights.sum() / np.sqrt(np.count_nonzero(weights) or 1) for weights in self._weights])
         self._image_odds = totals / totals.sum() if totals.any() else None
         image_pixels = np.percentile([sample.size[0] * sample.size[1] for sample in samples], 90)
         self._pool_size = int(np.clip(POOL_PIXELS / image_pixels, 6, 256))
@@ -100,7 +101,7 @@ class NativeScale:
     def piece(self, rng: Generator, pool: list[int], room: Size, side: int) -> Piece:
         index = pool[rng.integers(len(pool))]
         image, odds = self.images[index], self._weights[index].cumsum()
-        if not odds.any() or rng.random() < 0.15:
+        if not odds.any() or rng.random() < self.scenery_share:
             return self.scenery(rng, image, side)
         return self.around(rng, image, int(np.searchsorted(odds, rng.random() * odds[-1], side="right")), room, side)
 

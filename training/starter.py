@@ -5,6 +5,7 @@
 Run again, it resumes. Both networks see the same crops in the same order.
 """
 
+import math
 import sys
 import time
 from dataclasses import replace
@@ -19,7 +20,8 @@ from converters.discover import read_dataset
 from core.boxes import Size, as_boxes, intersections, sides
 from core.dataset import Dataset
 from core.picture import Pixels, resized
-from training.plan import Plan
+from training.calibration import calibrate
+from training.plan import MODEL_NAME, Plan
 from training.recipe import Architecture, Recipe
 from training.run import Run
 from training.sources import Labelled, NativeScale, Piece
@@ -36,6 +38,7 @@ class Shrunken(NativeScale):
     """Makes snapshots look like surveillance: each is shrunk and laid over scenery that has no objects."""
 
     smallest_object = SMALLEST - 1
+    scenery_share = 0.15
 
     def emphasis(self, image: Labelled) -> NDArray[np.float64]:
         # Cameras see people far more often than anything else, and from head to foot.
@@ -96,6 +99,7 @@ def main(voc_folder: str, architecture: str, run_folder: str) -> None:
     source = partial(Shrunken, cache_bytes=1.2e9)
     Path(run_folder).mkdir(parents=True, exist_ok=True)
     Run(Plan(dataset, recipe, credit=CREDIT), Path(run_folder), print, time.monotonic(), make_source=source).train()
+    calibrate(Path(run_folder) / MODEL_NAME, dataset, math.inf)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `farwatch` command. Command modules import their heavy libraries inside the command, so --help stays quick."""
 
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,7 +10,7 @@ import typer
 from core.errors import UserError, describe
 
 # Each module here that is named after a command defines it, as `command`: a function, or a Typer group.
-ORDER = "open demo detect scan events export verify frames check convert split train teach evaluate models"
+ORDER = "open demo detect scan events cameras mark export verify frames check convert split train teach evaluate models"
 COMMANDS = [name for name in ORDER.split() if find_spec(f"app.cli.{name}")]
 WINDOW_COMMAND = "open"
 
@@ -34,6 +35,10 @@ def build(names: list[str]) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if "FARWATCH_PARENT" in os.environ:
+        from app.children import serve_parent
+
+        serve_parent()
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0] not in COMMANDS and not arguments[0].startswith("-")):
         arguments = [WINDOW_COMMAND, *arguments]

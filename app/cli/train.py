@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from app.cli import datasets
 from app.cli.console import progress_bar, say, warn
 from training.recipe import PRESETS, Activation, Architecture, Optimiser, Preset
 
@@ -15,7 +16,7 @@ Event = dict[str, Any]
 
 
 def command(
-    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="A folder of labelled images.")],
+    source: datasets.Source,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Its best model is RUN/model.onnx.")],
     arch: Annotated[Architecture | None, typer.Option(help="The network: improved, or that of --from.")] = None,
     start: Annotated[
@@ -35,6 +36,9 @@ def command(
     cbam_kernel: Annotated[int | None, typer.Option(min=1, max=15, help="Odd: 7, or that of --from.")] = None,
     drop_block: Annotated[float | None, typer.Option(min=0, max=0.5, help="DropBlock's rate: 0 by default.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For the weights and the crops.")] = None,
+    images: datasets.ImageFolder = None,
+    labels: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the labels are, if apart.")] = None,
+    class_file: datasets.ClassFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Report as JSON lines on stdout.")] = False,
 ) -> None:
     """Train a detector on labelled images. Ctrl+C keeps the best model so far."""
@@ -50,6 +54,8 @@ def command(
 
     require_training()
 
+    from app.catalogue import add_run
+    from converters.discover import read_dataset
     from training import team
     from training.job import run_plan
     from training.plan import PLAN_NAME, Plan
@@ -65,10 +71,12 @@ def command(
         recipe = replace(recipe, **_given(minutes=minutes, epochs=epochs, steps=steps, batch=batch, crop=crop))
         recipe = replace(recipe, **_given(optimiser=optimiser, augmentation=augmentation, seed=seed))
         recipe = replace(recipe, options=replace(recipe.options, **network))
+        dataset = read_dataset(source, images, save_folder=labels, class_file=class_file)
         return make_plan(dataset, out, recipe, start_file, lambda text: report({"event": "warning", "message": text}))
 
     with team.assembled(), reporter(as_json) as report:
-        run_plan(team.from_leader(lambda: plan(report)), out, report, started)
+        if run_plan(team.from_leader(lambda: plan(report)), out, report, started) and team.rank() == 0:
+            say(f"It is in the library as {add_run(out)}")
 
 
 def _given(**values: Any) -> dict[str, Any]:
