@@ -81,10 +81,15 @@ def known_name(name: str) -> str:
     raise UserError(f"there is no model named {name} in the library (there are: {', '.join(model_names())})")
 
 
+def safe_name(wish: str) -> str:
+    """A name like `wish` that every system allows for a folder."""
+    name = _UNSAFE.sub("-", wish).strip(" .-")[:LONGEST_NAME].rstrip(" .") or "model"
+    return f"model-{name}" if _DEVICES.fullmatch(name) else name
+
+
 def free_name(wish: str) -> str:
-    """A name like `wish` that no model has, and that every system allows for a folder."""
-    stem = _UNSAFE.sub("-", wish).strip(" .-")[:LONGEST_NAME].rstrip(" .") or "model"
-    stem = f"model-{stem}" if _DEVICES.fullmatch(stem) else stem
+    """A safe name like `wish` that no model has."""
+    stem = safe_name(wish)
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if not _spelling(name))
 

@@ -1,0 +1,1 @@
+"""The Train workspace: queued training and teaching, evaluation, and the model library."""
