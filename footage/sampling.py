@@ -15,7 +15,7 @@ from core.atomic import replacing
 from core.errors import FileError, UserError
 from core.origin import Origin, read_origin
 from core.picture import Pixels, resized
-from core.progress import Progress, unwatched
+from core.progress import Progress, counted, unwatched
 from footage.video import Frame, Video
 
 JPEG_QUALITY = 95
@@ -57,22 +57,25 @@ def by_interval(video: Video, seconds: float) -> list[int]:
     return sorted(int(index) for index in np.unique(stretches, return_index=True)[1])
 
 
-def most_different(video: Video, count: int, progress: Progress = unwatched) -> list[int]:
-    """`count` frames, in order, each as unlike the others as can be. A small mover counts as a difference."""
-    if count >= video.frame_count:
-        return list(range(video.frame_count))
-    every = max(1, video.frame_count // max(CANDIDATES, 3 * count))
-    size = (COMPARED_WIDTH, COMPARED_WIDTH * GRID[1] // GRID[0])
-    spread = np.unique(np.linspace(0, video.frame_count - 1, BACKGROUND_FRAMES).astype(int))
-    views = np.sort([resized(video.frame(int(index)).grey, size) for index in spread], axis=0)
-    background = views[len(views) // 2]
+def most_different(
+    video: Video, count: int, progress: Progress = unwatched, among: Sequence[int] | None = None
+) -> list[int]:
+    """`count` frames, in order, each as unlike the others as can be. A small mover counts as a difference.
 
-    indices, signatures = [], []
-    for frame in video.frames(every=every):
-        indices.append(frame.index)
-        signatures.append(_signature(resized(frame.grey, size), background))
-        progress(frame.index + 1, video.frame_count)
-    return sorted(indices[place] for place in _farthest_apart(np.array(signatures), count))
+    `among` lists the only frames to consider, in order. Otherwise they are spread over the whole video.
+    """
+    if among is None:
+        among = range(0, video.frame_count, max(1, video.frame_count // max(CANDIDATES, 3 * count)))
+    if count >= len(among):
+        return list(among)
+    size = (COMPARED_WIDTH, COMPARED_WIDTH * GRID[1] // GRID[0])
+    spread = np.unique(np.linspace(0, len(among) - 1, BACKGROUND_FRAMES).astype(int)).tolist()
+    views = np.sort([resized(video.frame(among[place]).grey, size) for place in spread], axis=0)
+    background = views[len(views) // 2]
+    signatures = [
+        _signature(resized(video.frame(index).grey, size), background) for index in counted(among, len(among), progress)
+    ]
+    return sorted(among[place] for place in _farthest_apart(np.array(signatures), count))
 
 
 def _signature(view: Pixels, background: Pixels) -> NDArray[np.float32]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.label.boxes import boxes_text
-from app.label.editor import FIRST_CLASSES, relabelled
+from app.label.classbook import FIRST_CLASSES
+from app.label.editor import relabelled
 from core.errors import FileError, UserError
 from widgets.label.dialogs import NameDialog
 from widgets.label.inspector import CLASS_KEYS
@@ -36,14 +37,16 @@ class ClassCommands:
     @property
     def chosen(self) -> str:
         """The class of the next box: the last one used, or else the first."""
-        names = self._desk.editor.class_names or FIRST_CLASSES
+        names = self._desk.editor.classes.names or FIRST_CLASSES
         return self._last_used if self._last_used in names else names[0]
 
     def show(self) -> None:
-        self._workspace.inspector.set_classes(self._desk.editor.class_names, self._desk.tally.class_counts, self.chosen)
+        self._workspace.inspector.set_classes(
+            self._desk.editor.classes.names, self._desk.tally.class_counts, self.chosen
+        )
 
     def _choose_at(self, place: int) -> None:
-        names = self._desk.editor.class_names
+        names = self._desk.editor.classes.names
         if place >= len(names):
             raise UserError(f"There is no class {place + 1} yet. Add one with the + beside the class list.")
         self._choose(names[place])
@@ -69,21 +72,23 @@ class ClassCommands:
         if not (which := self._workspace.boxes.selected()):
             raise UserError("Select a box first.")
         now = self._canvas.shapes[which[0]].annotation.label
-        self._ask("Change class", "Pick a class, or type a new one:", self._relabel, self._desk.editor.class_names, now)
+        self._ask(
+            "Change class", "Pick a class, or type a new one:", self._relabel, self._desk.editor.classes.names, now
+        )
 
     def _relabel(self, name: str) -> None:
         editor = self._desk.editor
-        self._choose(name.strip() if name.strip() in editor.class_names else editor.add_class(name))
+        self._choose(name.strip() if name.strip() in editor.classes.names else editor.classes.add(name))
 
     def _add(self, name: str) -> None:
-        name = self._desk.editor.add_class(name)
+        name = self._desk.editor.classes.add(name)
         self._desk.after_edit([])
         self._choose(name)
 
     def _ask_rename(self) -> None:
         old = self.chosen
         prompt = f"New name for “{old}” in every image of this folder. Pick another class to merge it into that one."
-        others = [name for name in self._desk.editor.class_names if name != old]
+        others = [name for name in self._desk.editor.classes.names if name != old]
         self._ask("Rename or merge a class", prompt, partial(self.rename, old), others, old)
 
     def rename(self, old: str, new: str) -> None:

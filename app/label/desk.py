@@ -48,7 +48,13 @@ class Desk(QObject):
         self.editor, self.tally, self.is_open = editor, tally, True
         self.listed = tally.matching(*self._filter)
         row = tally.rows.get(image) if image else None
-        self.go((tally.nearest(-1, 1) or 0) if row is None or not tally.states[row] else row)
+        if row is None or not tally.states[row]:
+            self.go(tally.nearest(-1, 1) or 0)
+        elif self.page and self.page.image == image:
+            self.row = row  # Only the list is new: leave the selection and any drag alone.
+            self.look_for_changes()
+        else:
+            self.go(row)
         self.tally_changed.emit()
         self._counter.stream(lambda _: tally.glances(), self._take_glances, lambda: self.set_filter(*self._filter))
 

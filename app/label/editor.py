@@ -9,20 +9,18 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from app.label.classbook import ClassBook, usable_name
 from app.label.sheet import ChangedMeanwhile, Sheet, content_of, free_name, move_all, place_in_trash
-from converters.classfiles import find_classes
 from converters.documents import blank_document, open_document, peek
 from converters.fitting import WrongSize
 from converters.layout import Layout, survey
 from core.annotations import Effect, History, Labels, Step
 from core.atomic import write_bytes
-from core.classes import checked_name
 from core.dataset import IGNORE_LABEL, Annotation
 from core.errors import FileError, UserError
 from core.progress import Progress, counted, unwatched
 
 Pick = tuple[Path, Annotation]  # one box of one image
-FIRST_CLASSES = ("person", "car")  # for a folder with no class list and no labels
 
 
 class Editor:
@@ -30,19 +28,12 @@ class Editor:
         self.layout = layout
         self.history = History()
         self.deleted: set[Path] = set()
-        self.classes = find_classes(layout, class_file)
-        self._listed = set(find_classes(layout).names if class_file else self.classes.names)
-        self._found: set[str] = set()  # in label files, whether listed or not
-        self._classes_changed = False
+        self.classes = ClassBook(layout, class_file)
         self._sheets: dict[Path, Sheet] = {}
         self._unsaved: dict[Path, Sheet] = {}
         self._queue: dict[Path, Sheet] = {}  # unsaved, and not yet tried by the save under way
         self._lock = threading.RLock()
         self._saving = threading.RLock()
-        if not self.classes and not layout.labels:
-            for name in FIRST_CLASSES:
-                self.classes.add(name)
-        self._first_names = self.classes.names
 
     @staticmethod
     def open(folder: Path, class_file: Path | None = None, save_folder: Path | None = None) -> "Editor":
@@ -56,7 +47,7 @@ class Editor:
     def continue_with(self, fresh: "Editor") -> bool:
         """Take over a newer listing of the same folder and keep the history, unless its format or classes changed."""
         old, new = self.layout, fresh.layout
-        if old.suffix != new.suffix or fresh.classes.names not in (self.classes.names, self._first_names):
+        if old.suffix != new.suffix or not self.classes.agrees_with(fresh.classes):
             return False
         with self._saving:
             self.deleted.difference_update(new.images if self.deleted else ())
@@ -105,8 +96,9 @@ class Editor:
         try:
             if not path.exists():
                 self.layout.labels.pop(image, None)
-            return Sheet.of(open_document(self.layout, image, self.classes, wrong_size))
+            return Sheet.of(open_document(self.layout, image, self.classes.listed, wrong_size))
         except FileError as error:
+            self.classes.meet_fault(error)
             return Sheet(image, path, None, fault=error)
         except OSError as error:
             return Sheet(image, path, None, fault=FileError(path, f"cannot be read ({error.strerror})"))
@@ -117,7 +109,7 @@ class Editor:
                 self.history.forget(sheet.image)
             self._sheets[sheet.image] = sheet
             self._unsaved.pop(sheet.image, None)
-            self.note_classes(item.label for item in sheet.labels.annotations)
+            self.classes.meet(item.label for item in sheet.labels.annotations)
         return sheet
 
     # Editing
@@ -134,15 +126,9 @@ class Editor:
             if not before and not effect:
                 return False
             step = Step(title, before, {image: changes[image] for image in before}, effect, run)
+            self.classes.admit(item.label for labels in step.after.values() for item in labels.annotations)
             if effect:
                 effect.do()
-            for name in dict.fromkeys(item.label for labels in step.after.values() for item in labels.annotations):
-                if (
-                    name != IGNORE_LABEL
-                    and name not in self._listed
-                    and not (self.carries_marks and name in self._found)
-                ):
-                    self.add_class(name)
             self._show(step.after)
             self.history.record(step)
         return True
@@ -167,7 +153,7 @@ class Editor:
         self._unsaved[sheet.image] = self._queue[sheet.image] = sheet
 
     def relabel(self, picks: Iterable[Pick], label: str) -> bool:
-        name = checked_name(label)
+        name = usable_name(label)
         changes = self._picked(picks, lambda labels, which: labels.changing(which, lambda old: relabelled(old, name)))
         return self.edit(f"Relabel as {name}", changes)
 
@@ -213,33 +199,16 @@ class Editor:
 
     # Classes
 
-    @property
-    def class_names(self) -> tuple[str, ...]:
-        """In the order of their ids. Those that no list names yet come last, sorted, as when the dataset is read."""
-        with self._lock:
-            return (*self.classes, *sorted(self._found.difference(self.classes)))
-
-    def note_classes(self, names: Iterable[str]) -> None:
-        with self._lock:
-            self._found.update(names)
-            self._found.discard(IGNORE_LABEL)
-
-    def add_class(self, name: str) -> str:
-        """The whole list is written down from here on, since a new name would otherwise shift the sorted ids."""
-        name = checked_name(name)
-        with self._lock:
-            for each in (*self.class_names, name):
-                self.classes.add(each)
-            self._listed, self._classes_changed = set(self.classes), True
-        return name
-
     def using(self, name: str, progress: Progress = unwatched) -> tuple[list[Path], list[FileError]]:
         """Load every image that has a box of this class, ready for `rename_class`. Also the files that cannot say."""
         images, faults = [], []
         candidates = [image for image in self._sheets | self.layout.labels if image not in self.deleted]
         for image in counted(candidates, len(candidates), progress):
             try:
-                if image not in self._sheets and name not in peek(self.layout.label_path(image), self.classes)[0]:
+                if (
+                    image not in self._sheets
+                    and name not in peek(self.layout.label_path(image), self.classes.listed)[0]
+                ):
                     continue
             except FileError:
                 pass  # The sheet has the fault too.
@@ -252,28 +221,23 @@ class Editor:
 
     def rename_class(self, old: str, new: str, images: Iterable[Path]) -> None:
         """If `new` is a class already this merges the two, and `old` keeps its id with no boxes."""
-        new = checked_name(new)
-        if new == IGNORE_LABEL:
-            raise UserError(f"“{IGNORE_LABEL}” is the name of regions to ignore, and cannot be a class")
-        merging = new in self.class_names
-        self.add_class(old)
+        new = usable_name(new)
         changes = {}
         for image in images:
             labels = self.sheet(image).labels
             which = [place for place, item in enumerate(labels.annotations) if item.label == old]
             changes[image] = labels.changing(which, lambda item: replace(item, label=new))
+        if new in self.classes.names:
+            self.classes.add(old)
+            self.edit(f"Merge {old} into {new}", changes)
+            return
         effect = Effect(lambda: self._rename_listed(old, new), lambda: self._rename_listed(new, old))
-        self.edit(
-            f"Merge {old} into {new}" if merging else f"Rename {old} to {new}",
-            changes,
-            None,
-            None if merging else effect,
-        )
+        with self._lock:
+            effect.do()  # First, or `edit` would list the new name as a class of its own. Doing it again is harmless.
+            self.edit(f"Rename {old} to {new}", changes, effect=effect)
 
     def _rename_listed(self, old: str, new: str) -> None:
         self.classes.rename(old, new)
-        self._found.discard(old)
-        self._listed, self._classes_changed = set(self.classes), True
         if not self.carries_marks:  # The ids in the files as they were read now stand for other names.
             for sheet in self._sheets.values():
                 sheet.as_read = None
@@ -287,7 +251,7 @@ class Editor:
 
     @property
     def has_unsaved(self) -> bool:
-        return bool(self._unsaved) or self._classes_changed
+        return bool(self._unsaved) or self.classes.changed
 
     def save(self) -> list[FileError]:
         """Write what is unsaved, and return why any of it still is. An edit made meanwhile goes to the front."""
@@ -305,14 +269,10 @@ class Editor:
 
     def _save_classes(self) -> FileError | None:
         with self._saving:
-            with self._lock:
-                changed, self._classes_changed = self._classes_changed, False
             try:
-                if changed:
-                    self.classes.save()
+                self.classes.save()
             except (FileError, OSError) as error:
-                self._classes_changed = True
-                return _unwritable(self.classes.path, error)
+                return _unwritable(self.classes.listed.path, error)
         return None
 
     def _save_sheet(self, sheet: Sheet) -> FileError | None:
@@ -341,7 +301,7 @@ class Editor:
         for sheet in self.unsaved:
             if (content := sheet.content()) is not None:
                 write_bytes(free_name(folder / sheet.path.name), content)
-        write_bytes(free_name(folder / "classes.txt"), "".join(f"{name}\n" for name in self.class_names).encode())
+        write_bytes(free_name(folder / "classes.txt"), "".join(f"{name}\n" for name in self.classes.names).encode())
 
     # Settling what only the user can decide. Whatever loses is kept in the trash folder.
 
@@ -358,7 +318,7 @@ class Editor:
 
     def start_afresh(self, image: Path) -> Path:
         """Put an unusable label file in the trash, which makes the image one to do."""
-        document = blank_document(self.layout, image, self.classes)
+        document = blank_document(self.layout, image, self.classes.listed)
         kept = document.path.rename(place_in_trash(document.path))
         self.layout.labels.pop(image, None)
         self._adopt(Sheet.of(document))

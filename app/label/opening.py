@@ -12,6 +12,7 @@ from app.label.places import Place
 from app.label.tally import Tally
 from app.workspace import Request
 from converters.layout import Layout
+from core.boxes import Box
 from core.errors import FileError
 from core.images import IMAGE_SUFFIXES, is_image_name
 
@@ -57,7 +58,7 @@ class Opening:
         last = places.recall(self._workspace.preferences, folder)
         class_file = request.class_file or (last.class_file if last.class_file and last.class_file.exists() else None)
         class_file, save_dir, target = (each and each.absolute() for each in (class_file, request.save_dir, target))
-        self._load(Place(folder, last.image, class_file, save_dir or last.save_dir), target)
+        self._load(Place(folder, last.image, class_file, save_dir or last.save_dir), target, request.box)
 
     def resume(self) -> None:
         """On coming into view: follow the other workspaces' dataset, and take up files that have come or gone."""
@@ -65,19 +66,24 @@ class Opening:
             return
         folder = self._shell.dataset or (self.place.folder if self.place else None)
         if self.place and folder == self.place.folder:
-            self._load(self.place, refreshing=True)
+            self._load(self.place)
         elif (folder := folder or places.last_folder(self._workspace.preferences)) and folder.is_dir():
-            self._load(places.recall(self._workspace.preferences, folder), refreshing=True)
+            self._load(places.recall(self._workspace.preferences, folder))
 
     def _folder_of(self, file: Path) -> Path:
         is_here = self._desk.is_open and self.place and file in self._desk.tally.rows
         return self.place.folder if self.place and is_here else file.parent
 
-    def _load(self, place: Place, target: Path | None = None, refreshing: bool = False) -> None:
+    def _load(self, place: Place, target: Path | None = None, box: Box | None = None) -> None:
         self._workspace.saving.save_now()
-        self._worker.run(lambda _: _survey(place, target), partial(self._show, target, refreshing))
+        self._worker.run(lambda _: _survey(place, target), partial(self._show, target, box))
 
-    def _show(self, target: Path | None, refreshing: bool, opened: Opened) -> None:
+    def _show(self, target: Path | None, box: Box | None, opened: Opened) -> None:
+        self._take(target, opened)
+        if box and self._desk.is_open and self._desk.image == target:
+            self._workspace.attempt(self._workspace.viewing.point_out, box)
+
+    def _take(self, target: Path | None, opened: Opened) -> None:
         desk, place = self._desk, opened.place
         same = self.place and replace(self.place, image=None) == replace(place, image=None)
         if same and desk.editor.continue_with(opened.editor):

@@ -36,6 +36,10 @@ class Saving:
         self.patrol.start()
         workspace.bind(save=self._save_and_say)
 
+    @property
+    def busy(self) -> bool:
+        return self._saver.busy
+
     def save_soon(self) -> None:
         self._edited_meanwhile = self._saver.busy
         if not self._saver.busy:
@@ -92,7 +96,7 @@ class Saving:
         elif self._failures:
             banner.tell(self._failure_text(), self._ways_out())
         else:
-            notes = desk.sheet.document.notes if desk.sheet.document and not desk.sheet.revision else []
+            notes = desk.sheet.document.notes if desk.sheet.document else []
             banner.tell(" ".join(f"{desk.sheet.path.name}: {note}." for _, note in notes), level="warning")
 
     def _failure_text(self) -> str:

@@ -43,10 +43,11 @@ class Tally:
         for row, image in enumerate(self.images):
             if (path := layout.labels.get(image)) and image not in layout.clashes:
                 try:
-                    names, verified = peek(path, self._editor.classes)
+                    names, verified = peek(path, self._editor.classes.listed)
                     state = State.VERIFIED if verified else State.DONE if names else State.EMPTY
                     batch.append((row, state, tuple(map(sys.intern, names))))
-                except FileError:
+                except FileError as fault:
+                    self._editor.classes.meet_fault(fault)
                     batch.append((row, State.TROUBLE, ()))
             if len(batch) == GLANCES_AT_ONCE:
                 yield batch
@@ -59,7 +60,7 @@ class Tally:
                 self.note(sheet)
             else:
                 self._set(row, state, names)
-        self._editor.note_classes(name for name, count in self.class_counts.items() if count)
+        self._editor.classes.meet(name for name, count in self.class_counts.items() if count)
 
     def note(self, sheet: Sheet) -> None:
         row = self.rows.get(sheet.image)

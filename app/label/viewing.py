@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 
-from core.boxes import as_boxes
+from core.boxes import Box, as_boxes
 from widgets.viewport import WHEEL_STEP, View
 
 if TYPE_CHECKING:
     from app.label.workspace import LabelWorkspace
 
 CLOSE_UP = 6.0  # screen pixels to each of the picture
+CONTEXT = 12  # pixels of the picture left around a box that is zoomed to
 SWITCHES = {"tags": True, "loupe": True, "keep_drawing": False, "squares": False}  # remembered between runs
 
 
@@ -52,6 +53,13 @@ class ViewCommands(QObject):
     def show_zoom(self) -> None:
         self._workspace.footer.zoom.setText(f"{self._canvas.scale:.0%}" if self._canvas.picture is not None else "")
 
+    def point_out(self, box: Box) -> None:
+        """Zoom to a box that another workspace has named, and select it if it is still there."""
+        annotations = self._desk.labels().annotations
+        self._canvas.select([index for index, item in enumerate(annotations) if item.box == box][-1:])
+        self._canvas.fit()
+        self._zoom_to(box)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A shortcut tells of its key going down, but not of it coming up."""
         kind = event.type()
@@ -81,14 +89,18 @@ class ViewCommands(QObject):
         if self._before_close_up and self._before_close_up[1].zoom == before.zoom:
             canvas.set_view(self._before_close_up[0])
             self._before_close_up = None
-            return
-        if canvas.selection:
+        elif canvas.selection:
             boxes = as_boxes([canvas.shapes[index].box for index in canvas.selection])
             (x1, y1), (x2, y2) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
-            canvas.look_at((x1 - 12, y1 - 12, x2 + 12, y2 + 12), share=0.6)
+            self._zoom_to((x1, y1, x2, y2))
         else:
             canvas.zoom_by(max(CLOSE_UP / canvas.scale, 2), canvas.pointer)
-        self._before_close_up = before, canvas.view
+            self._before_close_up = before, canvas.view
+
+    def _zoom_to(self, box: Box) -> None:
+        before = self._canvas.view
+        self._canvas.look_at((box[0] - CONTEXT, box[1] - CONTEXT, box[2] + CONTEXT, box[3] + CONTEXT), share=0.6)
+        self._before_close_up = before, self._canvas.view
 
     def _hide_boxes(self, hidden: bool) -> None:
         self._canvas.boxes_hidden = hidden

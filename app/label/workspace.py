@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtWidgets import QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from app.label import actions
 from app.label.boxes import BoxCommands
@@ -18,6 +18,7 @@ from app.label.proposing import Proposing
 from app.label.saving import Saving
 from app.label.viewing import ViewCommands
 from app.workspace import Request, Workspace
+from core.dataset import Sample
 from core.errors import UserError
 from core.images import is_image_name
 from footage.spans import offset_text
@@ -31,6 +32,7 @@ from widgets.label.panels import Banner, Footer, ImagePanel
 if TYPE_CHECKING:
     from app.window import MainWindow
 
+CHECK_DELAY_MS = 150  # so that a held key is not slowed by checking a thousand boxes at each repeat
 EMPTY_HINT = (
     "Open a folder of images, with or without labelImg’s XML or YOLO labels, or take frames from a video. "
     "Then press W and drag. Every edit is saved as you make it."
@@ -48,6 +50,8 @@ class LabelWorkspace(Workspace):
         self.inspector = Inspector(self.canvas, self.commands)
         self.banner = Banner()
         self.footer = Footer()
+        self._check_soon = QTimer(self, singleShot=True, interval=CHECK_DELAY_MS)
+        self._check_soon.timeout.connect(self._show_doubts)
         self._lay_out()
         self.desk.moved.connect(self._leave_image)
         self.desk.labels_shown.connect(self._show_labels)
@@ -141,7 +145,7 @@ class LabelWorkspace(Workspace):
             splitter.setStretchFactor(place, int(part is middle))
         splitter.setSizes([215, 800, 215])
         starts = (self.commands[name] for name in ("open_folder", "take_frames"))
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(EmptyState("vector-square-edit", "Label images", EMPTY_HINT, *starts))
         self._pages.addWidget(splitter)
         self._toolbar = self.toolbar(*actions.TOOLBAR)
@@ -160,11 +164,19 @@ class LabelWorkspace(Workspace):
         labels = desk.sheet.labels
         shapes = [Shape(item) for item in labels.annotations]
         if desk.editable:
-            proposals = self.proposing.proposals.open_on(desk.image, labels, desk.size, desk.editor.class_names)
+            proposals = self.proposing.proposals.open_on(desk.image, labels, desk.size, desk.editor.classes.names)
             shapes += [Shape(proposal.annotation, proposal.score) for proposal in proposals]
         self.canvas.editable = desk.editable
         self.canvas.set_shapes(shapes, selection)
         self.proposing.show_status(len(shapes) - len(labels.annotations))
+        self._check_soon.start()
+
+    def _show_doubts(self) -> None:
+        from converters.check import box_problems
+
+        desk = self.desk
+        sample = Sample(desk.image, desk.size, desk.sheet.labels.annotations) if desk.editable and desk.sheet else None
+        self.inspector.set_doubts([problem.message for problem in box_problems(sample)] if sample else [])
 
     def _show_state(self) -> None:
         desk = self.desk

@@ -82,4 +82,5 @@ def test_the_most_different_frames_include_each_tiny_visitor(tmp_path):
     with Video(tmp_path / "a.mp4") as video:
         chosen = most_different(video, 4)
         assert len(set(chosen)) == 4 and all(set(frames) & set(chosen) for frames in visits)
+        assert 31 in most_different(video, 1, among=[0, 5, 31, 40, 47])
         assert most_different(video, 99) == list(range(48))

@@ -135,8 +135,8 @@ class Canvas(Viewport):
             return None
         point = self._pointer and geometry.snapped(self.to_picture(self._pointer), self.picture_size)
         if len(self.selection) == 1 and (point is None or not self._follows_pointer):
-            return Focus(self.picture, self._tone, self._shapes_in, box=self._shown(self.selection[0]).box)
-        return Focus(self.picture, self._tone, self._shapes_in, point) if point else None
+            return Focus(self.picture, self._tone, self._shapes_in, self.scale, box=self._shown(self.selection[0]).box)
+        return Focus(self.picture, self._tone, self._shapes_in, self.scale, point) if point else None
 
     def set_picture(self, rgb: Pixels | None) -> None:
         super().set_picture(rgb)
@@ -285,7 +285,7 @@ class Canvas(Viewport):
             painter.setPen(QPen(painting.WHITE, 1, Qt.PenStyle.DashLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(lens.outline(drag.box))
-        if self.loupe and self.scale < MAGNIFICATION / 1.5 and (self.pen or (drag and drag.moved)):
+        if self.loupe and self.scale < MAGNIFICATION and (self.pen or (drag and drag.moved)):
             self._paint_floating_loupe(painter)
         if self.caption:
             painting.paint_tag(painter, self.caption, painting.WHITE, QRect(12, 30, 1, 1), self.rect())

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QFrame, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QSlider, QWidget
 
 from widgets.controls import button, column, row, text_label, tool_button, with_role
 from widgets.label.canvas import Canvas
 from widgets.label.loupe import Loupe
 from widgets.label.painting import Shape, label_colour, size_text
 from widgets.label.rows import ROW_HEIGHT, Row, RowList
+from widgets.style import plain_tip
 
 CLASS_KEYS = "1234567890"
 CLASS_ROWS = 6  # shown without scrolling
@@ -26,6 +27,9 @@ class Inspector(QFrame):
         self.classes = RowList("Classes", "No classes yet.")
         self.boxes = RowList("Boxes", "Press W, then drag\nto draw a box.")
         self._box_count = text_label(role="muted")
+        self.doubt = text_label(role="warning", wrap=True)
+        self.doubt.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.doubt.hide()
         self.source = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.source.setAccessibleName("Proposals from")
         self.confidence = QSlider(Qt.Orientation.Horizontal)
@@ -40,6 +44,7 @@ class Inspector(QFrame):
                 self.classes,
                 self._heading("BOXES", self._box_count),
                 (self.boxes, 1),
+                self.doubt,
                 self._heading("PROPOSALS", self.proposal_status),
                 self.source,
                 self.proposal_controls,
@@ -66,6 +71,13 @@ class Inspector(QFrame):
         self.classes.set_rows(len(names), class_row)
         if (wanted := {names.index(chosen)} if chosen in names else set()) != self.classes.selected:
             self.classes.set_selected(wanted)
+
+    def set_doubts(self, doubts: Sequence[str]) -> None:
+        """What looks wrong with this image's boxes."""
+        more = f", and {len(doubts) - 1:,} more" if len(doubts) > 1 else ""
+        self.doubt.setText(f"{doubts[0][:1].upper()}{doubts[0][1:]}{more}." if doubts else "")
+        self.doubt.setToolTip(plain_tip("\n".join(doubts[:20])))
+        self.doubt.setVisible(bool(doubts))
 
     def _heading(self, title: str, *extras: QWidget) -> QWidget:
         heading = QWidget()

@@ -17,7 +17,7 @@ from widgets.label.painting import Lens, Shape, paint_crosshair, paint_emphasis,
 from widgets.style import colour, font
 from widgets.viewport import to_image
 
-MAGNIFICATION = 6
+MAGNIFICATION = 4  # at least; more once the picture itself is magnified
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,12 +27,13 @@ class Focus:
     picture: Pixels
     tone: Pixels | None
     shapes_in: Callable[[Box], Sequence[Shape]]
+    zoom: float  # of the canvas
     point: Point | None = None
     box: Box | None = None
 
 
 def paint_loupe(painter: QPainter, area: QRect, focus: Focus) -> None:
-    scale: float = MAGNIFICATION
+    scale: float = max(MAGNIFICATION, min(round(2 * focus.zoom), 16))
     x, y = focus.point or (0, 0)
     if box := focus.box:
         scale = min(12, 0.8 * area.width() / max(box[2] - box[0], 1), 0.8 * area.height() / max(box[3] - box[1], 1))
