@@ -1,13 +1,15 @@
 """Finds a dataset's class list: data.yaml, classes.txt or a Darknet .names file."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from converters.fitting import LabelError
 from converters.layout import Layout
 from core.atomic import write_text
-from core.classes import ClassList, read_class_names
+from core.classes import ClassList, read_class_names, tidy_name
 from core.dataset import Fault
 from core.errors import FileError
 from core.text import read_text
@@ -27,7 +29,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return {str(key).lower(): value for key, value in content.items()} if isinstance(content, dict) else {}
 
 
-def description_files(layout: Layout) -> list[Path]:
+def _description_files(layout: Layout) -> list[Path]:
     """Class lists and YAML files in the dataset, or just above a part of one such as images/train."""
     found = _descriptions(layout.files)
     if not found and layout.suffix == ".txt":
@@ -37,31 +39,14 @@ def description_files(layout: Layout) -> list[Path]:
     return found
 
 
-def find_classes(layout: Layout, class_file: Path | None = None) -> "DatasetClasses":
-    """The dataset's own class list, then any further names from `class_file`.
-
-    YOLO labels hold only ids, so there two lists that disagree are an error.
-    """
-    lists = {path: names for path in description_files(layout) if (names := _names_in(path))}
-    longest = max(lists, key=lambda path: (len(lists[path]), path.suffix == ".txt"), default=None)
-    names = lists[longest] if longest else []
-    for path, others in lists.items():
-        if layout.suffix == ".txt" and others != names[: len(others)]:
-            index = next(index for index, name in enumerate(others) if name != names[index])
-            both = f"class {index} is “{others[index]}” here, but “{names[index]}” in {longest}"
-            raise LabelError(path, f"the class lists disagree: {both}. Correct or remove one", Fault.CLASSES)
-    extra = [name for name in (_names_in(class_file) if class_file else []) if name not in names]
-    homes = [path for path, others in lists.items() if others == names[: len(others)]]
-    return DatasetClasses(names + extra, homes or [_new_list(layout)])
-
-
 class DatasetClasses(ClassList):
     """Saves to every list that the dataset has, so that they go on agreeing."""
 
-    def __init__(self, names: list[str], paths: list[Path]) -> None:
+    def __init__(self, names: list[str], on_disk: dict[Path, list[str]], faults: list[FileError]) -> None:
         super().__init__(names)
-        self.path = paths[0]
-        self._on_disk = {path: _names_in(path) if path.is_file() else [] for path in paths}
+        self.path = next(iter(on_disk))
+        self.faults = faults  # Doubts about its lists that need not stop the dataset from opening.
+        self._on_disk = on_disk
 
     def save(self) -> None:
         names = list(self.names)
@@ -73,6 +58,41 @@ class DatasetClasses(ClassList):
             path.parent.mkdir(parents=True, exist_ok=True)
             write_text(path, _yaml_with(path, names) if is_yaml(path.name) else "".join(f"{name}\n" for name in names))
             self._on_disk[path] = names
+
+
+def find_classes(layout: Layout, class_file: Path | None = None) -> DatasetClasses:
+    """The dataset's own class list, then any further names from `class_file`.
+
+    YOLO labels hold only ids, so there two lists that disagree are an error.
+    """
+    lists, faults = {}, []
+    for path in _description_files(layout):
+        try:
+            if names := _names_in(path):
+                lists[path] = names
+        except FileError as error:
+            faults.append(error)
+    longest = max(lists, key=lambda path: (len(lists[path]), path.suffix == ".txt"), default=None)
+    names = lists[longest] if longest else []
+    agreeing = {path: others for path, others in lists.items() if others == names[: len(others)]}
+    if layout.suffix == ".txt":
+        if faults and not (lists or class_file):
+            raise LabelError(faults[0].path, faults[0].cause, Fault.CLASSES)
+        for path in sorted(lists.keys() - agreeing.keys()):
+            index = next(index for index, name in enumerate(lists[path]) if name != names[index])
+            both = f"class {index} is “{lists[path][index]}” here, but “{names[index]}” in {longest}"
+            raise LabelError(path, f"the class lists disagree: {both}. Correct or remove one", Fault.CLASSES)
+        faults += _doubts(longest, names) if longest else []
+    extra = [name for name in (_names_in(class_file) if class_file else []) if name not in names]
+    return DatasetClasses(names + extra, agreeing or {_new_list(layout): []}, faults)
+
+
+def _doubts(path: Path, names: list[str]) -> Iterator[FileError]:
+    if not is_yaml(path.name) and len(read_text(path).strip().splitlines()) > len(names):
+        yield FileError(path, "blank lines between class names take no id here, though labelImg gives them one")
+    for name, count in Counter(names).items():
+        if count > 1:
+            yield FileError(path, f"class “{name}” has {count} ids, which become one; later ids move up in an export")
 
 
 def _yaml_with(path: Path, names: list[str]) -> str:
@@ -93,7 +113,8 @@ def _yaml_with(path: Path, names: list[str]) -> str:
 def _new_list(layout: Layout) -> Path:
     """Beside the labels, as labelImg has it, unless they fill several folders."""
     folders = set(layout.label_folders.values())
-    return (folders.pop() if len(folders) == 1 and layout.suffix == ".txt" else layout.root) / "classes.txt"
+    beside = len(folders) == 1 and layout.suffix == ".txt"
+    return (folders.pop() if beside else layout.save_folder or layout.root) / "classes.txt"
 
 
 def _descriptions(files: dict[Path, list[str]]) -> list[Path]:
@@ -124,4 +145,4 @@ def _names_in(path: Path) -> list[str]:
         names = [by_id.get(index, f"class{index}") for index in range(max(by_id) + 1)]
     if not all(isinstance(name, str) and name.strip() for name in names):
         raise LabelError(path, "every class under `names` must be a name", Fault.CLASSES)
-    return [name.strip() for name in names]
+    return [tidy_name(name) for name in names]

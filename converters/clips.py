@@ -22,6 +22,7 @@ GAP_FRAMES = 50  # Two seconds of ordinary video.
 _ADJACENT = 4  # Frames this near each other show the same moment.
 _GAP_SHARES = 0.01, 0.04  # The least and the most of a clip that one gap takes.
 _NAMELESS = 8  # So many look-alikes are taken for a clip, whatever their names.
+_ONE_CAMERA = 0.95  # Photographs of a clear sky look alike too, but less than this.
 _ROBOFLOW = re.compile(r"(_(jpe?g|png|bmp|webp))?\.rf\.\w+$")
 _VISDRONE = re.compile(r"(\d{7})_(\d{5})_d_(\d{7})")
 _TIMESTAMP = re.compile(
@@ -110,7 +111,9 @@ def _nameless_clips(known: list[Clip], count: int, likeness: Likeness) -> list[C
     for members in components(count, likeness.alike):
         free = np.array([index for index in members if index not in taken], np.intp)
         if len(free) >= _NAMELESS:
-            found.append(Clip(likeness.in_likely_order(free), list(range(len(free))), certain=True, numbered=False))
+            order = likeness.in_likely_order(free)
+            if np.median(likeness.correlations(order[:-1], order[1:])) >= _ONE_CAMERA:
+                found.append(Clip(order.tolist(), list(range(len(order))), certain=True, numbered=False))
     return found
 
 

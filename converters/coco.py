@@ -11,12 +11,13 @@ from converters.layout import Listing
 from converters.reading import Catalogue, Entry
 from converters.sides import side_named
 from core.boxes import Box
+from core.classes import tidy_name
 from core.dataset import IGNORE_LABEL, Annotation, Fault, Sample
 from core.progress import Progress, counted
 from core.text import read_head, read_text
 
 _KEYS = re.compile(rb'"(images|annotations|categories|licenses|info)"\s*:')
-_OTHER_TASKS = ("captions", "person_keypoints", "stuff", "panoptic", "image_info")
+_NOT_INSTANCES = ("captions", "person_keypoints", "stuff", "panoptic", "image_info", "farwatch-")
 
 
 def find_coco_files(files: Listing) -> list[Path]:
@@ -24,7 +25,7 @@ def find_coco_files(files: Listing) -> list[Path]:
     found = [folder / name for folder, names in files.items() for name in sorted(names) if name[-5:].lower() == ".json"]
     instances = [path for path in found if path.name.lower().startswith("instances")]
     return instances or [
-        path for path in found if not path.name.lower().startswith(_OTHER_TASKS) and _KEYS.search(read_head(path))
+        path for path in found if not path.name.lower().startswith(_NOT_INSTANCES) and _KEYS.search(read_head(path))
     ]
 
 
@@ -32,7 +33,7 @@ def read_coco(path: Path, catalogue: Catalogue, progress: Progress) -> None:
     content = _load(path)
     try:
         categories = sorted(content["categories"], key=lambda category: _id_order(category["id"]))
-        names = {_id(category["id"]): str(category["name"]).strip() for category in categories}
+        names = {_id(category["id"]): tidy_name(str(category["name"])) for category in categories}
         split = side_named(path.stem) or side_named(path.parent.name)
         entries = _entries(content["images"], split)
         records = [(_id(record["image_id"]), record) for record in content.get("annotations") or []]
@@ -55,7 +56,7 @@ def read_coco(path: Path, catalogue: Catalogue, progress: Progress) -> None:
     unread["sets of keypoints"] += sum(bool(record.get("keypoints")) for _, record in records)
     if strays:
         catalogue.reading.remark(path, f"annotations of images that it does not list: {strays}", Fault.ORPHANED)
-    catalogue.reading.classes += names.values()
+    catalogue.reading.classes += filter(None, names.values())
     for entry in counted(entries.values(), len(entries), progress):
         catalogue.add(entry, path)
 

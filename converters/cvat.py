@@ -11,6 +11,7 @@ from converters.reading import Catalogue, Entry
 from converters.sides import side_named
 from converters.xmlfile import Element, parse_xml
 from core.boxes import Box
+from core.classes import tidy_name
 from core.dataset import IGNORE_LABEL, Annotation
 from core.progress import Progress, counted
 from core.text import read_bytes, read_head
@@ -37,7 +38,7 @@ def read_cvat(path: Path, catalogue: Catalogue, progress: Progress) -> None:
             _add_shape(entries[-1], shape, shape.get("label"), shapes)
 
     reading = catalogue.reading
-    reading.classes += [name.text.strip() for name in root.iterfind("meta//labels/label/name") if name.text]
+    reading.classes += [tidy_name(name.text) for name in root.iterfind("meta//labels/label/name") if name.text]
     reading.unread["occluded flags"] += len(root.findall("*/*[@occluded='1']"))
     reading.unread["attributes of shapes"] += len(root.findall("*/*/attribute"))
     reading.unread["tracks' identities"] += len(root.findall("track"))
@@ -71,7 +72,7 @@ def _add_shape(entry: Entry, shape: Element, label: str | None, shapes: Counter[
         if not label or not label.strip():
             raise ValueError("a shape has no label")
         ignore = bool(marks & {"ignore", "iscrowd", "is_crowd"}) or label == IGNORE_LABEL
-        entry.annotations.append(Annotation(label.strip(), _box(shape), "difficult" in marks and not ignore, ignore))
+        entry.annotations.append(Annotation(tidy_name(label), _box(shape), "difficult" in marks and not ignore, ignore))
     except ValueError as error:
         entry.fault = f"line {shape.sourceline}: {error}"
 

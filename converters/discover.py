@@ -9,12 +9,12 @@ from converters.coco import find_coco_files, read_coco
 from converters.cvat import find_cvat_files, read_cvat
 from converters.documents import load_document, require_own_label_file
 from converters.fitting import LabelError, WrongSize, fitted
-from converters.layout import Layout, survey
+from converters.layout import Layout, stem_key, survey
 from converters.marks import MARKS_FILE, with_marks
 from converters.reading import Catalogue, Reading
 from converters.sides import with_own_split
 from core.classes import ClassList
-from core.dataset import IGNORE_LABEL, Dataset, Fault, Sample
+from core.dataset import IGNORE_LABEL, Dataset, Fault, Problem, Sample
 from core.errors import FileError, require_file
 from core.images import inspect_image
 from core.progress import Progress, counted, unwatched
@@ -45,6 +45,8 @@ def read_dataset(
     layout = survey(path if path.is_dir() else path.parent, images, save_folder)
     job = _Job(layout, class_file, wrong_size, progress)
     reading = Reading()
+    for error in layout.unreadable:
+        reading.refuse(FileError(Path(error.filename), f"the folder cannot be read ({error.strerror})"))
     kind, files = _recognise(path.absolute(), layout, reading)
     if files:
         _read_catalogues(kind, files, job, reading)
@@ -110,10 +112,7 @@ def _read_catalogues(kind: str, files: list[Path], job: _Job, reading: Reading) 
 
 def _read_label_files(kind: str, job: _Job, reading: Reading) -> None:
     layout = job.layout
-    classes = ClassList(visdrone.CLASSES) if kind == "visdrone" else find_classes(layout, job.class_file)
-    if kind == "yolo" and layout.labels and not classes:
-        missing = "its YOLO labels have no class names: add a classes.txt, one name a line, or a data.yaml"
-        raise LabelError(layout.root, missing, Fault.CLASSES)
+    classes = ClassList(visdrone.CLASSES) if kind == "visdrone" else _own_classes(job, reading)
     reading.classes += classes
     pairs = {image: layout.label_path(image) for image in layout.clashes} | layout.labels
     for image, path in counted(pairs.items(), len(pairs), job.progress):
@@ -129,10 +128,29 @@ def _read_label_files(kind: str, job: _Job, reading: Reading) -> None:
                 reading.unread.update(found.unread)
         except FileError as error:
             reading.refuse(error, image)
-    for orphan in layout.orphans:
-        reading.remark(orphan, "an orphaned label file: no image has its name", Fault.ORPHANED)
+    _report_unpaired(layout, reading)
     if kind == "yolo":
         _restore_marks(layout, reading)
+
+
+def _own_classes(job: _Job, reading: Reading) -> ClassList:
+    classes = find_classes(job.layout, job.class_file)
+    if job.layout.suffix == ".txt" and job.layout.labels and not classes:
+        missing = "its YOLO labels have no class names: add a classes.txt, one name a line, or a data.yaml"
+        raise LabelError(job.layout.root, missing, Fault.CLASSES)
+    for fault in classes.faults:
+        reading.remark(fault.path, fault.cause, Fault.CLASSES)
+    return classes
+
+
+def _report_unpaired(layout: Layout, reading: Reading) -> None:
+    for orphan in layout.orphans:
+        reading.remark(orphan, "an orphaned label file: no image has its name", Fault.ORPHANED)
+    others = {stem: folder / name for folder, names in layout.other_format.items() for stem, name in names.items()}
+    for image in layout.images if others else ():
+        if image not in layout.labels and (other := others.get(stem_key(image.name))):
+            text = f"not read: the dataset's other labels are {layout.suffix} files"
+            reading.problems.append(Problem(Fault.NOTE, other, text, image))
 
 
 def _restore_marks(layout: Layout, reading: Reading) -> None:

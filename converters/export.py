@@ -114,6 +114,8 @@ def _new_folder(out: Path) -> Iterator[Path]:
         else:
             draft.rename(out)
     except OSError as error:
+        if error.filename and not error.filename2 and not Path(error.filename).is_relative_to(draft):
+            raise FileError(Path(error.filename), error.strerror or "cannot be read") from error
         raise FileError(out, f"cannot be written ({error.strerror or error})") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)

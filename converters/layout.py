@@ -1,5 +1,6 @@
 """Which label file belongs to which image, decided from names alone so that a large folder opens at once."""
 
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -11,6 +12,7 @@ from core.errors import FileError
 from core.images import is_image_name, natural_key, walk
 
 Listing = dict[Path, list[str]]  # folder -> names of files in it
+Stems = dict[Path, dict[str, str]]  # folder -> an image's stem -> the name of its label file
 
 IMAGE_FOLDERS = ("images", "JPEGImages", "image", "imgs", "img")
 LABEL_FOLDERS = ("Annotations", "annotations", "labels", "label", "xmls", "xml")
@@ -30,6 +32,9 @@ class Layout:
     root: Path
     suffix: str  # .xml or .txt
     files: Listing  # Everything that was found, class lists and data.yaml too.
+    save_folder: Path | None = None
+    unreadable: list[OSError] = field(default_factory=list)  # folders that could not be listed
+    other_format: Stems = field(default_factory=dict)  # label files with the other suffix
     images: list[Path] = field(default_factory=list)  # in natural order
     labels: dict[Path, Path] = field(default_factory=dict)  # image -> its label file, where there is one
     clashes: dict[Path, tuple[Path, ...]] = field(default_factory=dict)  # image -> all that would share its label file
@@ -43,27 +48,28 @@ class Layout:
 
 def survey(path: Path, images: Path | None = None, save_folder: Path | None = None) -> Layout:
     """Pair what is in the folder `path`. Either its images or its labels may be said to lie elsewhere."""
-    root = path.absolute()
+    root = Path(os.path.normpath(path.absolute()))
     for folder in (root, images):
         if folder and not folder.is_dir():
             raise FileError(folder, "not a folder" if folder.exists() else "no such folder")
-    files = list_files(root)
-    pictures = image_listing(list_files(images.absolute()) if images else files)
+    unreadable: list[OSError] = []
+
+    def listed(folder: Path | None) -> Listing:
+        return dict(walk(folder.absolute(), unreadable.append)) if folder and folder.is_dir() else {}
+
+    files = listed(root)
+    pictures = image_listing(listed(images) if images else files)
     if not pictures and not images:
-        pictures = image_listing(_beside(root, IMAGE_FOLDERS, any_sibling=True))
-    if save_folder:
-        save_folder = save_folder.absolute()
-        label_files = list_files(save_folder)
-    else:
-        label_files = files | _beside(root, LABEL_FOLDERS)
-    suffix = _label_suffix(label_files, pictures)
-    layout = Layout(root, suffix, files | label_files)
-    _Pairing(layout, pictures, _label_listing(label_files, suffix), save_folder).run()
+        pictures = image_listing(listed(_beside(root, IMAGE_FOLDERS, any_sibling=True)))
+    save_folder = save_folder and save_folder.absolute()
+    label_files = listed(save_folder) if save_folder else files | listed(_beside(root, LABEL_FOLDERS))
+    stems = {stem_key(name) for names in pictures.values() for name in names}
+    xml, text = (_label_listing(label_files, suffix, stems) for suffix in (".xml", ".txt"))
+    is_yolo = _is_yolo(xml, text, stems, label_files)
+    layout = Layout(root, ".txt" if is_yolo else ".xml", files | label_files, save_folder, unreadable)
+    layout.other_format = xml if is_yolo else text
+    _Pairing(layout, pictures, text if is_yolo else xml).run()
     return layout
-
-
-def list_files(folder: Path) -> Listing:
-    return dict(walk(folder))
 
 
 def image_listing(files: Listing) -> Listing:
@@ -81,38 +87,40 @@ def stem_key(name: str) -> str:
     return stem if stem.isascii() else unicodedata.normalize("NFC", stem)
 
 
-def _beside(root: Path, names: Iterable[str], any_sibling: bool = False) -> Listing:
+def _beside(root: Path, names: Iterable[str], any_sibling: bool = False) -> Path | None:
     """The other half of a dataset that was opened at, say, images/train or Annotations."""
     for depth, folder in enumerate([root, *root.parents][:2]):
         if folder.name.lower() in _ROLES or (any_sibling and depth == 0):
             for name in names:
                 other = folder.parent / name / root.relative_to(folder)
                 if other.is_dir() and not other.samefile(root):
-                    return list_files(other)
-    return {}
+                    return other
+    return None
 
 
-def _label_listing(files: Listing, suffix: str) -> Listing:
+def _label_listing(files: Listing, suffix: str, stems: set[str]) -> Stems:
+    """Some tools name the labels of frame.jpg frame.jpg.xml."""
+
+    def key(name: str) -> str:
+        stem = stem_key(name)
+        return stem_key(stem) if stem not in stems and is_image_name(stem) else stem
+
     found = {
-        folder: [name for name in names if name[-4:].lower() == suffix]
+        folder: {key(name): name for name in sorted(names, key=len, reverse=True) if name[-4:].lower() == suffix}
         for folder, names in files.items()
-        if folder.name.lower() not in _NOT_DATA and folder.parent.name.lower() != "imagesets"
+        if "imagesets" not in (folder.name.lower(), folder.parent.name.lower())
     }
     return {folder: names for folder, names in found.items() if names}
 
 
-def _label_suffix(files: Listing, pictures: Listing) -> str:
-    """XML, as in labelImg, unless only text files match the images."""
-    xml, text = _label_listing(files, ".xml"), _label_listing(files, ".txt")
-    if any(not _NOT_LABELS.fullmatch(name) for names in text.values() for name in names):
-        stems = {stem_key(name) for names in pictures.values() for name in names}
-        in_xml, in_text = (
-            stems.intersection(stem_key(name) for names in listing.values() for name in names)
-            for listing in (xml, text)
-        )
-        return ".txt" if len(in_text) > len(in_xml) or not (stems or xml) else ".xml"
-    has_yaml = any(name.lower() == "data.yaml" for names in files.values() for name in names)
-    return ".txt" if has_yaml and not xml else ".xml"
+def _is_yolo(xml: Stems, text: Stems, stems: set[str], files: Listing) -> bool:
+    """XML is preferred, as in labelImg, unless text files match more of the images."""
+    in_xml, in_text = (sum(len(stems & names.keys()) for names in listing.values()) for listing in (xml, text))
+    if in_xml or in_text or xml:
+        return in_text > in_xml
+    if any(name.lower() == "data.yaml" for names in files.values() for name in names):
+        return True
+    return not stems and any(not _NOT_LABELS.fullmatch(name) for names in text.values() for name in names.values())
 
 
 def place_of(folder: Path) -> tuple[str, ...]:
@@ -121,12 +129,11 @@ def place_of(folder: Path) -> tuple[str, ...]:
 
 
 class _Pairing:
-    def __init__(self, layout: Layout, pictures: Listing, labels: Listing, save_folder: Path | None) -> None:
+    def __init__(self, layout: Layout, pictures: Listing, labels: Stems) -> None:
         self.layout = layout
         self.pictures = pictures
-        self.save_folder = save_folder
-        self.labels = labels
-        self.stems = {folder: {stem_key(name): name for name in names} for folder, names in labels.items()}
+        self.save_folder = layout.save_folder
+        self.stems = labels
         self.by_place: dict[tuple[str, ...], list[Path]] = defaultdict(list)
         for folder in labels:
             self.by_place[place_of(folder)].append(folder)
@@ -147,8 +154,9 @@ class _Pairing:
         for images in claims.values():
             if len(images) > 1:
                 self.layout.clashes.update(dict.fromkeys(images, tuple(images)))
-        for folder, names in self.labels.items():
-            unused = sorted(set(names) - self.used[folder], key=natural_key)
+        for folder in self.stems:
+            names = {name for name in self.layout.files[folder] if name[-4:].lower() == self.layout.suffix}
+            unused = sorted(names - self.used[folder], key=natural_key)
             self.layout.orphans += [folder / name for name in unused if not _NOT_LABELS.fullmatch(name)]
 
     def _counterparts(self, folder: Path) -> list[Path]:

@@ -37,8 +37,8 @@ class Likeness:
         coarse -= coarse.mean(axis=1, keepdims=True)
         coarse /= np.maximum(np.linalg.norm(coarse, axis=1, keepdims=True), _FLAT * SIDE / 2)
         self._vectors = coarse
-        self._look_alikes = np.zeros(len(samples), np.intp)
-        self.alike = self._nearest_earlier(progress)  # Enough pairs to join up each set of look-alikes.
+        self._look_alikes = np.zeros(len(samples), np.int32)
+        self.alike = self._link_look_alikes(progress)  # Enough pairs to join up each set of look-alikes.
         self.copies = self._copies()
         self.duplicates = sorted({*self.copies, *(pair for pair in self.alike if self._is_duplicate(*pair))})
 
@@ -58,7 +58,7 @@ class Likeness:
             found |= {one: other for one, other in pairs if one not in found and self._is_duplicate(one, other)}
         return sorted(found.items())
 
-    def in_likely_order(self, members: Indices) -> list[int]:
+    def in_likely_order(self, members: Indices) -> Indices:
         """Frames of one camera in their order of time, or its reverse: each is most like those beside it."""
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import minimum_spanning_tree, reverse_cuthill_mckee
@@ -73,22 +73,29 @@ class Likeness:
             distances.append(np.take_along_axis(apart, nearest[-1], axis=1))
         edges = np.repeat(np.arange(count), _NEIGHBOURS), np.concatenate(nearest).ravel()
         graph = coo_array((np.concatenate(distances).ravel().clip(1e-9), edges), shape=(count, count))
-        return [int(index) for index in members[reverse_cuthill_mckee(minimum_spanning_tree(graph).tocsr())]]
+        return members[reverse_cuthill_mckee(minimum_spanning_tree(graph).tocsr())]
 
-    def _nearest_earlier(self, progress: Progress) -> list[Pair]:
+    def _link_look_alikes(self, progress: Progress) -> list[Pair]:
+        """Each image with the likest earlier one in every set that it joins. All pairs would be far too many."""
         count = len(self._samples)
+        sets = np.arange(count, dtype=np.int32)
         pairs: list[Pair] = []
         for rows in _chunks(np.arange(count), count):
-            start, end = rows[0], rows[-1] + 1
-            progress(float(start) ** 2, count**2)
+            start, end = int(rows[0]), int(rows[-1]) + 1
+            progress(start**2, count**2)
             scores = self._vectors[start:end] @ self._vectors[:end].T
             scores[:, start:][np.triu_indices(len(rows))] = -1
-            nearest = scores.argmax(axis=1)
-            close = np.flatnonzero(scores[rows - start, nearest] >= ALIKE)
-            alike = scores[close] >= ALIKE
-            self._look_alikes[rows[close]] += np.count_nonzero(alike, axis=1)
-            self._look_alikes[:end] += alike.sum(axis=0, dtype=np.int32)
-            pairs += zip(rows[close].tolist(), nearest[close].tolist(), strict=True)
+            for row in np.flatnonzero(scores.max(axis=1) >= ALIKE).tolist():
+                alike = scores[row] >= ALIKE
+                self._look_alikes[start + row] += np.count_nonzero(alike)
+                self._look_alikes[:end] += alike
+                other = int(scores[row].argmax())
+                joined = sets[start + row] = sets[other]
+                pairs.append((start + row, other))
+                while (apart := alike & (sets[:end] != joined)).any():
+                    other = int(np.where(apart, scores[row], -1).argmax())
+                    sets[sets == sets[other]] = joined
+                    pairs.append((start + row, other))
         return pairs
 
     def _copies(self) -> list[Pair]:

@@ -27,7 +27,7 @@ def side_named(name: str) -> str | None:
 def with_own_split(samples: list[Sample], layout: Layout, problems: list[Problem]) -> list[Sample]:
     """A dataset that names only one side has no split."""
     listed = _listed_sides(layout, problems)
-    named = _named_folders(layout, problems)
+    named = _named_folders(layout)
 
     @cache
     def folder_side(folder: Path) -> str | None:
@@ -81,15 +81,14 @@ def _list_files(layout: Layout) -> Iterator[Path]:
             yield from (folder / name for name in names if name[0] in "tTvV" and _LIST.fullmatch(name))
 
 
-def _named_folders(layout: Layout, problems: list[Problem]) -> dict[tuple[str, ...], str]:
+def _named_folders(layout: Layout) -> dict[tuple[str, ...], str]:
     """Folders to which data.yaml gives a side. Its paths are often from another computer, so their ends are tried."""
     sides: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for path in (layout.root / name for name in layout.files.get(layout.root, []) if is_yaml(name)):
         try:
             description = read_yaml(path)
-        except FileError as error:
-            problems.append(Problem(Fault.NOTE, path, error.cause))
-            continue
+        except FileError:
+            continue  # The search for class names has reported it.
         for side in SPLITS:
             places = description.get(side, [])
             for place in filter(lambda place: isinstance(place, str), places if isinstance(places, list) else [places]):

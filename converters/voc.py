@@ -11,6 +11,7 @@ from lxml import etree
 from converters.fitting import LabelError, Note, WrongSize, declared_size, fitted, is_yes, number, number_text
 from converters.xmlfile import Element, parse_xml, xml_bytes
 from core.boxes import Box, Size
+from core.classes import tidy_name
 from core.dataset import IGNORE_LABEL, Annotation
 from core.images import Header
 from core.text import read_bytes
@@ -121,7 +122,7 @@ def _read_object(element: Element, key: int, unread: list[str]) -> Annotation:
     for child in element:
         tag = child.tag
         if tag == "name":
-            label = (child.text or "").strip()
+            label = tidy_name(child.text or "")
         elif tag == "bndbox":
             texts = {corner.tag: corner.text for corner in child}
             box = (

@@ -9,7 +9,7 @@ from pathlib import Path
 from converters.fitting import LabelError, Note, extent, fitted, number
 from core.boxes import Box, Size
 from core.classes import ClassList
-from core.dataset import Annotation, Fault
+from core.dataset import IGNORE_LABEL, Annotation, Fault
 from core.images import Header
 from core.text import decoded, read_bytes
 
@@ -50,7 +50,7 @@ class YoloDocument:
             if index >= len(names):
                 known = f"the class list has {len(names)}, numbered from 0"
                 raise LabelError(path, f"line {line}: class {index} has no name ({known})", Fault.CLASSES)
-            annotations.append(Annotation(names[index], box, key=len(rows)))
+            annotations.append(Annotation(names[index], box, ignore=names[index] == IGNORE_LABEL, key=len(rows)))
             rows.append(row)
             shapes[shape] += 1
         upright, notes = fitted(annotations, None, header, path)
@@ -58,8 +58,9 @@ class YoloDocument:
         return YoloDocument(path, image, header.size, classes, content, upright, notes, tuple(rows))
 
     def render(self, annotations: Sequence[Annotation], verified: bool = False) -> bytes:
-        """New labels are added to the class list: save that before this file. Regions to ignore are left out."""
-        return "".join(f"{self._row(item)}\n" for item in annotations if not item.ignore).encode()
+        """New labels are added to the class list: save that before this file. New regions to ignore are left out."""
+        kept = (item for item in annotations if not item.ignore or item.key is not None)
+        return "".join(f"{self._row(item)}\n" for item in kept).encode()
 
     def _row(self, item: Annotation) -> str:
         index = self.classes.add(item.label)
@@ -116,6 +117,9 @@ def _has_keypoints(values: list[float]) -> bool:
 
 
 def _pixels(share: float, side: int) -> float:
-    """An edge that was a whole pixel before it was written becomes that pixel again."""
+    """The roundest number that the row could stand for, so that an edge on a whole pixel is on it again."""
     value = share * side
-    return float(round(value)) if abs(value - round(value)) <= side * _ROUNDING else round(value, 4)
+    for digits in (0, 1, 2):
+        if abs(value - round(value, digits)) <= side * _ROUNDING:
+            return round(value, digits) + 0.0
+    return round(value, 4)

@@ -1,5 +1,6 @@
 """The class list. A class's id is its line number, so names are only ever added at the end or renamed in place."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,14 +9,19 @@ from core.errors import UserError
 from core.text import read_text
 
 
+def tidy_name(name: str) -> str:
+    """On one line, with single spaces. (labelImg turns two spaces into a tab.)"""
+    return " ".join(name.split())
+
+
 def read_class_names(path: Path) -> list[str]:
     """One name a line. Blank lines name nothing and take no id."""
-    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+    return [name for line in read_text(path).splitlines() if (name := tidy_name(line))]
 
 
 def checked_name(name: str) -> str:
-    name = name.strip()
-    if not name or not name.replace("\u3000", " ").replace("\xa0", " ").isprintable():
+    name = tidy_name(name)
+    if not name or any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UserError(f"{name!r} cannot be a class name: it must be one line of text")
     return name
 

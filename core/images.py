@@ -6,8 +6,8 @@ import io
 import os
 import re
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -100,6 +100,8 @@ def load_image(path: Path, at_least: Size | None = None) -> Pixels:
     """Upright RGB. With `at_least`, a JPEG may come at a half, quarter or eighth of its size, which is much quicker."""
     with _opened(path) as image:
         orientation = _orientation(image)
+        if image.format == "PNG":
+            _require_checksums(path)
         if at_least:
             image.draft(None, at_least[::-1] if orientation >= 5 else at_least)
         rgb = _as_rgb(image, path)
@@ -135,10 +137,10 @@ def natural_key(name: str) -> str:
     return _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
 
 
-def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
+def walk(folder: Path, on_error: Callable[[OSError], object] | None = None) -> Iterator[tuple[Path, list[str]]]:
     """Each folder with the names of its files. Hidden ones are passed over, and links are followed once."""
     seen: set[str] = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         real = os.path.realpath(parent)
         if real in seen or (seen and OUTPUT_MARK in names):
             folders.clear()
@@ -164,6 +166,12 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
             raise FileError(path, f"cannot be read ({error.strerror})") from error
         fault = "truncated: part of the picture is missing" if "truncated" in str(error).lower() else "damaged"
         raise FileError(path, f"the image is {fault}") from error
+
+
+def _require_checksums(path: Path) -> None:
+    """A PNG with a hole in it can decode, to nonsense. One that only lacks its last chunk is left to the decoder."""
+    with Image.open(path) as image, suppress(OSError):
+        image.verify()
 
 
 def _orientation(image: Image.Image) -> int:
