@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.images import natural_key
 from footage.cameras import Camera
+from footage.spans import Span
 
 ABUTS = 3.0  # seconds: names give whole seconds, and recorders lose a moment between files
 
@@ -61,16 +62,24 @@ def _place_repeated_hour(
     repeated: list[tuple[Clue, float, float]], clues: Sequence[Clue], starts: dict[Path, Start]
 ) -> None:
     """When clocks go back, an hour happens twice. A file goes in the first, unless that part has been passed."""
+
+    def placed() -> list[Span]:
+        return [
+            (starts[each.path].moment, starts[each.path].moment + each.duration)
+            for each in clues
+            if each.path in starts
+        ]
+
     for clue, first, second in sorted(repeated, key=lambda row: (row[0].modified, row[1])):
-        taken = [(starts[other.path].moment, other.duration) for other in clues if other.path in starts]
         assert clue.stated
         change = second - clue.stated.minute * 60 - clue.stated.second
-        passed = any(start < change and start + length > first + ABUTS for start, length in taken)
-        moment = second if passed else first
-        abuts = any(
-            min(abs(start + length - moment), abs(moment + clue.duration - start)) <= ABUTS for start, length in taken
-        )
-        starts[clue.path] = Start(moment, clue.clock if abuts else Clock.GUESS)
+        passed = any(start < change and end > first + ABUTS for start, end in placed())
+        starts[clue.path] = Start(second if passed else first, clue.clock)
+    spans = placed() if repeated else []
+    for clue, *_ in repeated:
+        own = starts[clue.path].moment
+        if not any(abs(end - own) <= ABUTS or abs(own + clue.duration - start) <= ABUTS for start, end in spans):
+            starts[clue.path] = Start(own, Clock.GUESS)
 
 
 def _guess(clues: list[Clue], starts: dict[Path, Start]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -17,13 +18,12 @@ from core.folders import data_folder
 from core.images import natural_key, walk
 from footage.cameras import Camera
 from footage.clock import Clock
-from footage.container import BARE_FORMATS, open_container, video_stream
-from footage.index import load_index
+from footage.container import BARE_FORMATS, open_container, read_packets, video_stream
+from footage.index import ASSUMED_FPS, load_index
 from footage.names import camera_name, time_in_name
 from footage.video import VIDEO_SUFFIXES, Video
 
 FINGERPRINT_BYTES = 1 << 18
-BUNDLE_MARK = "manifest.json"
 EARLIEST_YEAR = 1996  # An unset clock writes 1904 or 1970.
 
 
@@ -95,7 +95,7 @@ def _videos_in(root: Path) -> list[Path]:
     return [
         folder / name
         for folder, names in walk(root)
-        if not {BUNDLE_MARK, "report.html"} <= set(names)
+        if not {"manifest.json", "report.html"} <= set(names)
         for name in names
         if Path(name).suffix.lower() in VIDEO_SUFFIXES
     ]
@@ -121,12 +121,20 @@ def probe(path: Path) -> Probe:
         with open_container(path) as container:
             codec = video_stream(container).codec_context
             size = (codec.width, codec.height)
-            duration = 0 if container.format.name in BARE_FORMATS else (container.duration or 0) / av.time_base
+            bare = container.format.name in BARE_FORMATS
+            duration = _bare_duration(container, path) if bare else (container.duration or 0) / av.time_base
             if clock is Clock.GUESS and (recorded := _time_in_metadata(container)):
                 stated, clock = recorded, Clock.METADATA
         return Probe(duration if 0 < duration < 86400 else load_index(path).duration, size, stated, clock)
     except FileError as error:
         return Probe.unreadable(path, error.cause)
+
+
+def _bare_duration(container: InputContainer, path: Path) -> float:
+    """From the size of the first packets, as counting them all would mean reading the whole export at once."""
+    sizes = [packet.size for packet in islice(read_packets(container), 500)]
+    rate = video_stream(container).codec_context.framerate or ASSUMED_FPS
+    return float(path.stat().st_size * len(sizes) / max(1, sum(sizes)) / rate)
 
 
 def _time_by_name(path: Path) -> tuple[datetime | None, Clock]:

@@ -1,14 +1,16 @@
 """Decides, once a stretch has been watched, which tracks were visits, which were scenery and which were nothing."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from core.boxes import as_boxes, centres, grown, iou, share_inside, sides
+from core.boxes import areas, as_boxes, centres, grown, iou, sides
 from footage.scan.observer import Lens, Notes
 from footage.scan.scenery import HEAT_CELL, Patch
 from footage.scan.tracklet import Tracklet
-from footage.scan.visits import joined_up, travel
+from footage.scan.visits import PERSON, chained, join, joined_up, shared_areas, travel
 from footage.trail import Trail, View
 from inference.stills import detect_regions
 
@@ -23,10 +25,22 @@ def judge(notes: Notes, lens: Lens) -> list[Trail]:
     things = [_as_thing(tracklet, notes, lens) for tracklet in notes.things.values()]
     things += [_as_swept(tracklet, notes) for tracklet in notes.swept]
     confidence = lens.model.card.confidence
-    visits = [trail for trail in joined_up(t for t in things if t and not t.still) if _convincing(trail, confidence)]
+    moving = [trail for trail in things if trail and not trail.still]
+    for chain in chained([trail for trail in moving if len(trail.path) == 1], least=3):
+        moving = [*(trail for trail in moving if trail not in chain), reduce(join, chain)]
+    visits = [trail for trail in joined_up(moving) if _convincing(trail, confidence)]
+    visits = [trail for trail in visits if not _shadows_another(trail, visits, confidence)]
     still = [trail for trail in things if trail and trail.still and trail.best.score >= confidence]
     still = [_pinned(trail) for trail in still if not any(_sets_off(visit, trail) for visit in visits)]
-    changes = [trail for tracklet in notes.changes.values() for trail in _unexplained(tracklet, visits, notes, lens)]
+    changes, glimpses = [], []
+    for tracklet in notes.changes.values():
+        for part, whole in _unexplained(tracklet, visits):
+            patches = [patch for patch in tracklet.patches if part.start <= patch.time <= part.end]
+            if _is_movement(part, patches, notes, lens.settings.smallest, whole):
+                changes.append(part)
+            elif whole and len(part.path) == 1 and _novel(patches, part, notes):
+                glimpses.append(part)
+    changes += [reduce(join, chain) for chain in chained(glimpses, least=4)]
     return [*joined_up([*visits, *changes]), *joined_up(still)]
 
 
@@ -76,24 +90,34 @@ def _convincing(trail: Trail, confidence: float) -> bool:
     return trail.best.score >= 0.75 * confidence and total >= max(2 * confidence, 0.6)
 
 
-def _unexplained(tracklet: Tracklet, visits: list[Trail], notes: Notes, lens: Lens) -> list[Trail]:
+def _shadows_another(trail: Trail, visits: list[Trail], confidence: float) -> bool:
+    """A second, weaker box on something that has a trail already: half of a person, or two people together."""
+    doubled = np.zeros(len(trail.path), bool)
+    for other in visits:
+        rows = np.flatnonzero((trail.times > other.start - 0.3) & (trail.times < other.end + 0.3))
+        # A rider and the bicycle are two things.
+        distinct = (trail.label == PERSON) != (other.label == PERSON) and trail.best.score >= 1.5 * confidence
+        if len(rows) and not distinct and sum(other.votes.values()) > 1.5 * sum(trail.votes.values()):
+            own, theirs = trail.boxes[rows], other.boxes_at(trail.times[rows])
+            doubled[rows] |= shared_areas(own, theirs) > 0.6 * np.minimum(areas(own), areas(theirs))
+    return bool(doubled.mean() > 0.75)
+
+
+def _unexplained(tracklet: Tracklet, visits: list[Trail]) -> Iterator[tuple[Trail, bool]]:
+    """Each run of its motion that no visit accounts for, and whether that is all of it."""
     trail = tracklet.trail()
     free = np.ones(len(trail.path), bool)
     for visit in visits:
         rows = np.flatnonzero((trail.times > visit.start - 0.7) & (trail.times < visit.end + 0.7))
         for lag in (0, 0.3) if len(rows) else ():
             near = visit.boxes_at(trail.times[rows] - lag)
-            covered = share_inside(trail.boxes[rows], grown(near, SHADOW * sides(near).max(axis=1))).diagonal()
-            holding = share_inside(near, trail.boxes[rows]).diagonal()
-            free[rows[(covered > 0.5) | (holding > 0.7)]] = False
+            own = trail.boxes[rows]
+            covered = shared_areas(own, grown(near, SHADOW * sides(near).max(axis=1))) > 0.5 * areas(own)
+            free[rows[covered | (shared_areas(own, near) > 0.7 * areas(near))]] = False
     runs = np.split(np.arange(len(free)), np.flatnonzero(np.diff(free)) + 1)
-    found = []
     for run in (run for run in runs if free[run[0]]):
-        part = replace(trail, path=trail.path[run], stays=bool(tracklet.lasted) and run[-1] == len(free) - 1)
-        patches = [patch for patch in tracklet.patches if part.start <= patch.time <= part.end]
-        if _is_movement(part, patches, notes, lens.settings.smallest, whole=bool(free.all())):
-            found.append(part if part.start <= part.best.time <= part.end else _without_view(part))
-    return found
+        part = replace(trail, path=trail.path[run], stays=bool(tracklet.lasted and run[-1] == len(free) - 1))
+        yield part if part.start <= part.best.time <= part.end else _without_view(part), bool(free.all())
 
 
 def _without_view(trail: Trail) -> Trail:
@@ -104,16 +128,17 @@ def _without_view(trail: Trail) -> Trail:
 
 def _is_movement(trail: Trail, patches: list[Patch], notes: Notes, smallest: int, whole: bool) -> bool:
     sightings, lasts = len(trail.path), trail.end - trail.start
+    bulk = float(np.median(areas(trail.boxes))) / smallest**2
     # The more that flickers at once, the likelier a few specks line up by chance.
     needed = 3 + min(6, int(np.median(notes.clutter)) // 4)
     if sightings < needed and not (sightings > 1 and lasts >= 0.3 * needed):
-        appeared = whole and trail.stays and trail.length >= 1.5 * smallest
+        appeared = whole and trail.stays and bulk >= 1 and sides(trail.boxes).min() >= 4
         return appeared and _novel(patches[-1:], trail, notes, 2 * NOVEL_SHARE)
     steps = np.hypot(*np.diff(centres(trail.boxes), axis=0).T).sum()
     straight = travel(trail) * trail.length > 0.4 * steps
-    if travel(trail) >= 1 and straight and not _restless(trail, notes):
+    if travel(trail) * trail.length >= max(trail.length, smallest) and straight and not _restless(trail, notes):
         return True
-    return (whole or lasts > 2) and _novel(patches, trail, notes)
+    return (whole or lasts > 2) and bulk >= 0.25 and _novel(patches, trail, notes)
 
 
 def _novel(patches: list[Patch], trail: Trail, notes: Notes, share: float = NOVEL_SHARE) -> bool:

@@ -8,17 +8,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.boxes import Boxes, areas, as_boxes, centres, grown, intersections
+from core.boxes import Boxes, areas, as_boxes, centres, grown, intersections, share_inside
 from core.detections import NO_TRACK, Detections
 from core.picture import Still
 from footage.cameras import Shape
-from footage.scan.scenery import Heat, Patch, Snapshots, is_blind, same_view, thumbnail
+from footage.scan.scenery import HEAT_CELL, Heat, Patch, Snapshots, is_blind, same_view, thumbnail
 from footage.scan.tracklet import Tracklet
 from footage.spans import Span
 from footage.trail import MOTION
 from footage.video import Frame
 from inference.model import Model
 from inference.motion import MotionFinder
+from inference.regions import merged
 from inference.settings import Settings
 from inference.stills import detect_regions, detect_still
 from inference.tracking import Tracker
@@ -26,9 +27,10 @@ from inference.tracking import Tracker
 # Seconds between the frames examined.
 IDLE_STEP, BUSY_STEP, LONGEST_STEP = 0.27, 0.15, 0.5
 PIXELS_A_SECOND = 1.2e6  # shown to the network; a crowded scene is examined less often, down to LONGEST_STEP
-AWAKE_SECONDS = 1.0  # A thing is followed for this long after it stops.
+FAINTEST = 0.08
+AWAKE_SECONDS = 0.7  # A thing is followed for this long after it stops.
 RESTLESS_AFTER = 2.0  # seconds of motion in one place
-RESTLESS_LOOK_SECONDS = 3.0
+RESTLESS_LOOK_SECONDS = 2.0
 RAIN_BOXES = 8  # this many scattered changes, several times running
 MOST_CHANGES = 60  # followed in one frame; the network still sees them all
 MOVING_CONFIDENCE = 0.6  # of the model's usual threshold: motion is evidence too
@@ -134,13 +136,13 @@ class Observer:
         moving = moving[np.argsort(-areas(moving))]
         hot = self.notes.heat.at(centres(moving)) >= RESTLESS_AFTER
         earlier = self.notes.snapshots.before(frame.time - 1)
-        swaying, patches = np.zeros(len(moving), bool), []
-        for number, box in enumerate(moving[:MOST_CHANGES].tolist()):
+        swaying, patches = self._swaying(frame, moving, hot, earlier), []
+        for number in np.flatnonzero(~swaying)[:MOST_CHANGES]:
+            box = moving[number].tolist()
             patch = Patch(frame, box)
-            least = self._lens.settings.smallest**2 / 6
             if any(patch.only_relit_from(snapshot) for snapshot in earlier[:2]):
                 swaying[number] = hot[number]
-            elif hot[number] and any(patch.novelty(snapshot)[0] < least for snapshot in earlier):
+            elif hot[number] and self._only_sways(patch, earlier):
                 swaying[number] = True
             elif not frame.damaged:
                 patches.append((box, patch))
@@ -148,6 +150,20 @@ class Observer:
         clutter.append(len(patches))
         self._raining |= min(clutter[-2:]) >= RAIN_BOXES + 2 * len(self._awake)
         return moving[~swaying], patches, moving[swaying]
+
+    def _swaying(self, frame: Frame, moving: Boxes, hot: NDArray[np.bool_], earlier: list[Frame]) -> NDArray[np.bool_]:
+        """A bush gives many boxes. One test of them all together is quicker, and usually enough."""
+        swaying = np.zeros(len(moving), bool)
+        if hot.sum() > 1 and len(moving) <= MOST_CHANGES:
+            for cluster in merged(grown(moving, HEAT_CELL)):
+                members = share_inside(moving, cluster[None])[:, 0] > 0.99
+                whole = [*moving[members, :2].min(axis=0), *moving[members, 2:].max(axis=0)]
+                if hot[members].any() and self._only_sways(Patch(frame, whole), earlier):
+                    swaying |= members
+        return swaying
+
+    def _only_sways(self, patch: Patch, earlier: list[Frame]) -> bool:
+        return any(patch.novelty(snapshot)[0] < self._lens.settings.smallest**2 / 6 for snapshot in earlier)
 
     def _follow_changes(self, frame: Frame, patches: list[tuple[list[float], Patch]]) -> None:
         if not patches and not self._unsettled:
@@ -158,10 +174,10 @@ class Observer:
             self._unsettled[track] = self.notes.changes.setdefault(track, Tracklet(frame))
             self._unsettled[track].add(frame, box, MOTION, 0.0, patch)
         for track, tracklet in list(self._unsettled.items()):
-            if frame.time >= tracklet.seen + AWAKE_SECONDS * 0.8:
+            if frame.time >= tracklet.seen + AWAKE_SECONDS:
                 tracklet.lasted = tracklet.patches[-1].same_in(frame)
                 del self._unsettled[track]
-                if len(tracklet.rows) == 1 and not tracklet.lasted:
+                if len(tracklet.rows) == 1 and not tracklet.lasted and self.notes.clutter[-1] >= RAIN_BOXES:
                     del self.notes.changes[track]
 
     def _follow_things(self, frame: Frame, lively: Boxes) -> float:
@@ -171,15 +187,19 @@ class Observer:
         if not len(places):
             return 0
         model = self._lens.model
-        found = detect_regions(model, frame, places, self._lens.settings)
-        found = self._thing_tracker.step(found[_touching(found.boxes, places)], frame.time)
-        found = found[found.tracks != NO_TRACK]
+        found = detect_regions(model, frame, places, self._lens.settings).above(FAINTEST)
+        found = found[_touching(found.boxes, places)]
+        # What looks as it did a while ago is parked, at rest or a false alarm; in no case is it under way.
+        patches = [Patch(frame, box) for box in found.boxes.tolist()]
+        earlier = self.notes.snapshots.before(frame.time - 1)
+        changed = np.flatnonzero([not any(map(patch.same_in, earlier)) for patch in patches])
+        found = self._thing_tracker.step(found[changed], frame.time)
         stirred = _touching(found.boxes, lively)
-        for number, box in enumerate(found.boxes.tolist()):
-            track = int(found.tracks[number])
+        for number in np.flatnonzero(found.tracks != NO_TRACK):
+            track, label = int(found.tracks[number]), model.classes[found.classes[number]]
             self._awake[track] = tracklet = self.notes.things.setdefault(track, Tracklet(frame))
             tracklet.add(
-                frame, box, model.classes[found.classes[number]], found.scores[number].item(), Patch(frame, box)
+                frame, found.boxes[number].tolist(), label, found.scores[number].item(), patches[changed[number]]
             )
             if stirred[number]:
                 tracklet.stirred = frame.time

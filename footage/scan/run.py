@@ -56,7 +56,8 @@ def scan(
     workers = min(cores, MOST_WORKERS)
     lens = Lens(Model(model_path, threads=cores // workers), settings or Settings())
     with store.database.sole_scanner():
-        numbers = {writer.register(path, camera) for path, camera in files.items()}
+        with ThreadPoolExecutor(workers) as pool:
+            numbers = set(pool.map(writer.register, files, files.values()))
 
         def listed() -> list[Recording]:
             return [recording for recording in store.recordings() if recording.id in numbers]
@@ -67,11 +68,11 @@ def scan(
         for recording in listed():
             writer.adopt(recording, _recipe(recording, lens, digest))
         waiting = [each for each in listed() if not each.problem and (each.scanned < each.duration or not each.scanned)]
-        began, before = time.monotonic(), sum(recording.scanned for recording in listed())
+        writer.survey()
+        began, before = time.monotonic(), writer.totals(numbers)[0]
 
         def progress(path: Path | None) -> Progress:
-            done = sum(each.scanned for each in listed())
-            total = sum(each.scanned if each.problem else each.duration for each in listed())
+            done, total = writer.totals(numbers)
             left = (total - done) * (time.monotonic() - began) / (done - before) if done > before else None
             return Progress(done, total, left, path)
 
@@ -139,7 +140,11 @@ class _Crew:
             return
         with video:
             writer.describe(recording, video)
-            planned = [stretch for stretch in stretches(video) if stretch.end > recording.scanned]
+            planned = [
+                stretch
+                for stretch in stretches(video, writer.elapsed.get(recording.id, 0))
+                if stretch.end > recording.scanned
+            ]
         yield from (stretch for stretch in planned if recording.id not in self._failed)
 
     def _fail(self, recording: Recording, error: FileError | OSError | av.FFmpegError, writer: Writer) -> None:

@@ -13,8 +13,9 @@ from footage.video import Frame
 
 MOST_SNAPSHOTS = 8
 PATCH_AREA = 96 * 96  # Larger patches are shrunk to about this.
-SWAY = np.ones((9, 9), np.uint8)  # how far leaves, or a shaken camera, move things
+SWAY = 3  # how many pixels leaves, or a shaken camera, move things
 SPECK = np.ones((2, 2), np.uint8)
+GLOW = 11  # pixels over which light is taken to be even
 NOVEL_LEVELS = 10
 SAME_SHARE = 0.12
 HEAT_CELL = 16
@@ -42,33 +43,37 @@ class Patch:
         self._pixels = self._cut(frame)
 
     def same_in(self, frame: Frame) -> bool:
-        mine, other = self._pixels[self._box], self._relit(frame)[self._box]
+        mine, other = self._pixels[self._box], self._relit(self._cut(frame))[self._box]
         threshold = min(25.0, max(5.0, 0.5 * float(cv2.meanStdDev(mine)[1][0, 0])))
         return int(np.count_nonzero(cv2.absdiff(mine, other) > threshold)) < SAME_SHARE * mine.size
 
     def only_relit_from(self, frame: Frame) -> bool:
         """The same pattern, brighter or darker."""
         mine, other = self._pixels[self._box], self._cut(frame)[self._box]
+        if min(mine.shape) >= 2 * GLOW:  # A pool of light has no edges of its own.
+            now, then = (cv2.blur(pixels.astype(np.float32), (GLOW, GLOW)) + 1 for pixels in (mine, other))
+            if np.mean(np.abs(mine - other * (now / then)) > 6) < 0.01:
+                return True
         if min(cv2.meanStdDev(pixels)[1][0, 0] for pixels in (mine, other)) < 2.5:
             return float(cv2.norm(mine, other, cv2.NORM_L1)) < 3 * mine.size
         return float(cv2.matchTemplate(mine, other, cv2.TM_CCOEFF_NORMED)[0, 0]) > 0.9
 
     def novelty(self, frame: Frame) -> tuple[float, float]:
         """What no swaying of that frame's scene accounts for: its area in pixels, and its share of the box."""
-        pair = self._pixels, self._relit(frame)
-        outside = [
-            cv2.max(cv2.subtract(one, cv2.dilate(other, SWAY)), cv2.subtract(cv2.erode(other, SWAY), one))
-            for one, other in (pair, pair[::-1])
-        ]
-        novel = cv2.erode(cv2.max(*outside), SPECK)[self._box] > NOVEL_LEVELS
+        mine, other = self._pixels, self._cut(frame)
+        relit = self._relit(other)  # Both count: a white line stays white when the exposure changes.
+        sway = np.ones((2 * max(1, SWAY // self._shrink) + 1,) * 2, np.uint8)
+        darker, brighter = cv2.min(other, relit), cv2.max(other, relit)
+        gained = cv2.max(cv2.subtract(mine, cv2.dilate(brighter, sway)), cv2.subtract(cv2.erode(darker, sway), mine))
+        lost = cv2.max(cv2.subtract(darker, cv2.dilate(mine, sway)), cv2.subtract(cv2.erode(mine, sway), brighter))
+        novel = cv2.erode(cv2.max(gained, lost), SPECK)[self._box] > NOVEL_LEVELS
         count = int(np.count_nonzero(novel))
         return count * self._shrink**2, count / novel.size
 
     def _cut(self, frame: Frame) -> Pixels:
         return np.asarray(cv2.blur(resized(frame.grey[self._place], self._size), (2, 2)), np.uint8)
 
-    def _relit(self, frame: Frame) -> Pixels:
-        other = self._cut(frame)
+    def _relit(self, other: Pixels) -> Pixels:
         ratios = ((self._pixels[::3, ::3] + np.float32(1)) / (other[::3, ::3] + np.float32(1))).ravel()
         ratios.sort()
         gain = min(1.6, max(0.6, float(ratios[len(ratios) // 2])))

@@ -37,16 +37,14 @@ class Stopped(Exception):
     pass
 
 
-def stretches(video: Video) -> list[Stretch]:
-    """Each begins on a key frame."""
+def stretches(video: Video, elapsed: float = 0) -> list[Stretch]:
+    """Each begins on a key frame. `elapsed` is how long the camera had been recording when this file began."""
     marks = range(0, max(1, int(video.duration - STRETCH_SECONDS / 6)), int(STRETCH_SECONDS))
     starts = sorted({video.time_of(video.key_before(video.index_at(mark))) for mark in marks})
-    found, swept = [], -SWEEP_SECONDS
-    for start, end in pairwise([*starts, video.duration]):
-        sweep = start >= swept + SWEEP_SECONDS
-        swept = start if sweep else swept
-        found.append(Stretch(start, end, sweep))
-    return found
+    return [
+        Stretch(start, end, sweep=-(elapsed + start) % SWEEP_SECONDS < end - start)
+        for start, end in pairwise([*starts, video.duration])
+    ]
 
 
 def examine(video: Video, stretch: Stretch, lens: Lens, stop: threading.Event) -> Findings:
@@ -62,9 +60,10 @@ def examine(video: Video, stretch: Stretch, lens: Lens, stop: threading.Event) -
             observer = Observer(lens, frame, sweep=False)
     notes.append(observer.finish())
     trails = [trail if trail.crop else _viewed(trail, video) for each in notes for trail in judge(each, lens)]
+    blind = merged(span for each in notes for span in each.blind)
     spans = {
         SpanKind.MOTION: merged((span for trail in trails if not trail.still for span in _active(trail)), within=2),
-        SpanKind.BLIND: merged(span for each in notes for span in each.blind),
+        SpanKind.BLIND: [(start, end) for start, end in blind if end - start >= min(1, video.duration / 2)],
         SpanKind.DAMAGE: video.damage,
         SpanKind.GAP: video.gaps,
     }

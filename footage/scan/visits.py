@@ -1,17 +1,21 @@
 """Joining the pieces of one visit: across a hidden moment, a rest, or the seam between two stretches."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from core.boxes import Floats, areas, centres, grown, intersections, share_inside, sides
+from core.boxes import Boxes, Floats, areas, centres, grown, intersections, share_inside, sides
 from footage.trail import MOTION, Trail
 
 LONGEST_HIDDEN = 6.0  # seconds out of sight, on a steady course
 LONGEST_PAUSE = 120.0  # A vehicle that stands for longer has arrived, and leaving is another event.
 LONGEST_WAIT = 1800.0  # A person who stands for this long is still on the same visit.
+LONGEST_LEAP = 6.0  # its own lengths, between two frames examined
+MOST_GLIMPSES = 4  # More at once are rain or snow.
 PERSON = "person"
 
 
@@ -24,6 +28,42 @@ def joined_up(trails: Iterable[Trail]) -> list[Trail]:
         else:
             visits[match] = join(visits[match], trail)
     return visits
+
+
+def chained(glimpses: Sequence[Trail], least: int) -> list[list[Trail]]:
+    """Runs of single sightings along a straight line at a steady speed: something too quick for the tracker."""
+    moments: dict[float, list[Trail]] = defaultdict(list)
+    for glimpse in sorted(glimpses, key=lambda each: each.start):
+        moments[glimpse.start].append(glimpse)
+    steps = [together for together in moments.values() if len(together) <= MOST_GLIMPSES]
+    chains = []
+    for at in range(len(steps) - least + 1):
+        for first, second in product(*steps[at : at + 2]):
+            if first in steps[at] and second in steps[at + 1]:
+                chain = _extended([first, second], steps[at + 2 :])
+                if len(chain) >= least:
+                    chains.append(chain)
+                    for step, glimpse in zip(steps[at:], chain, strict=False):
+                        step.remove(glimpse)
+    return chains
+
+
+def _extended(chain: list[Trail], steps: list[list[Trail]]) -> list[Trail]:
+    def place(trail: Trail) -> Floats:
+        return np.asarray(centres(trail.boxes)[0])
+
+    leap = np.hypot(*(place(chain[1]) - place(chain[0]))) / chain[0].length
+    for step in steps if 0.3 < leap < LONGEST_LEAP else ():
+        before, last = chain[-2:]
+        if not step or step[0].start - last.start > 3 * (last.start - before.start):
+            break
+        move = (place(last) - place(before)) * (step[0].start - last.start) / (last.start - before.start)
+        misses = [np.hypot(*(place(each) - place(last) - move)) for each in step]
+        nearest = step[int(np.argmin(misses))]
+        if min(misses) > 0.3 * np.hypot(*move) or not 0.5 < nearest.length / last.length < 2:
+            break
+        chain.append(nearest)
+    return chain
 
 
 def best_match(earlier: Sequence[Trail], trail: Trail) -> int | None:
@@ -46,6 +86,13 @@ def join(first: Trail, second: Trail) -> Trail:
 
 def shifted(trail: Trail, seconds: float) -> Trail:
     return replace(trail, path=trail.path + np.array([seconds, 0, 0, 0, 0]))
+
+
+def shared_areas(one: Boxes, other: Boxes) -> Floats:
+    """Of each box with the box in the same row."""
+    return np.asarray(
+        (np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])).clip(0).prod(axis=1)
+    )
 
 
 def travel(trail: Trail) -> float:
@@ -98,13 +145,17 @@ def overlap_doubt(first: Trail, second: Trail) -> float:
     times = np.linspace(start, end, 9)
     one, other = first.boxes_at(times), second.boxes_at(times)
     if MOTION in (first.label, second.label):
-        apart = np.hypot(*(centres(one) - centres(other)).T) / max(first.length, second.length)
-        return float(apart.mean()) / 0.8
-    shared = intersections(one, other).diagonal()
+        offsets = (centres(one) - centres(other)) / max(first.length, second.length)
+        # Of something plain, only the front and the back are seen to move. They keep their distance.
+        in_step = first.label == second.label and end - start > 0.5 and offsets.std(axis=0).max() < 0.5
+        return float(np.hypot(*offsets.T).mean()) / (4 if in_step else 0.8)
+    shared = shared_areas(one, other)
     overlap = shared / np.maximum(areas(one) + areas(other) - shared, 1e-6)
     # Two trails that went side by side for long are two people; a seam, or a second box on one thing, is brief.
-    needed = 0.35 if first.label == second.label and end - start < 1.5 else 0.55
-    return (1 - float(overlap.mean())) / (1 - needed)
+    brief = first.label == second.label and end - start < 1.5
+    by_overlap = (1 - float(overlap.mean())) / (0.65 if brief else 0.45)
+    part_of_it = np.median(shared / np.minimum(areas(one), areas(other)).clip(1)) > 0.7
+    return min(by_overlap, 0.95) if part_of_it and (brief or PERSON not in (first.label, second.label)) else by_overlap
 
 
 def _doubt_at_rest(first: Trail, second: Trail) -> float:

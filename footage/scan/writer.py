@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,19 @@ class _Row:
 class Writer:
     def __init__(self, store: Store) -> None:
         self._store, self._database = store, store.database
+        self._before: dict[int, Recording] = {}  # the recording that runs into each without a break
+        self.elapsed: dict[int, float] = {}  # how long its camera had been recording when each began
+
+    def survey(self) -> None:
+        """Learn the timeline, once the files are registered."""
+        for earlier, later in pairwise(self._store.recordings()):
+            if (
+                earlier.camera.name == later.camera.name
+                and abs(earlier.end - later.start) <= ABUTS
+                and earlier.duration
+            ):
+                self._before[later.id] = earlier
+                self.elapsed[later.id] = self.elapsed.get(earlier.id, 0) + earlier.duration
 
     def register(self, path: Path, camera: str) -> int:
         """Note a file that is new, moved or changed, and return its id."""
@@ -80,6 +94,15 @@ class Writer:
         notes = json.dumps(video.notes)
         self._update(recording.id, duration=video.duration, width=video.size[0], height=video.size[1], warnings=notes)
 
+    def totals(self, numbers: set[int]) -> tuple[float, float]:
+        """Seconds examined, and seconds that can be, in these recordings."""
+        ((done, total),) = self._database.rows(
+            "SELECT total(scanned), total(iif(problem IS NULL, duration, scanned)) FROM recordings"
+            " WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(numbers)),),
+        )
+        return done, total
+
     def fail(self, recording: Recording, cause: str) -> None:
         self._update(recording.id, problem=cause)
 
@@ -87,9 +110,8 @@ class Writer:
         with self._database.transaction():
             rows = self._open_rows(recording, stretch)
             for trail in sorted(findings.trails, key=lambda each: each.start):
-                usable = [row for row in rows if row.here or not trail.still]
-                match = best_match([row.trail for row in usable], trail)
-                row = None if match is None else usable[match]
+                match = best_match([row.trail for row in rows], trail)
+                row = None if match is None else rows[match]
                 if row and row.here:
                     row.trail = join(row.trail, trail)
                     self._save(recording, row.trail, row.id)
@@ -103,26 +125,27 @@ class Writer:
     def _open_rows(self, recording: Recording, stretch: Stretch) -> list[_Row]:
         """Those of this recording, and of the ones that run up to it without a break, that may not be over."""
         rows: list[_Row] = []
-        chain = [each for each in self._store.recordings() if each.camera.name == recording.camera.name]
-        at = next(number for number, each in enumerate(chain) if each.id == recording.id)
-        origin = chain[at].start
-        while True:
-            shift = chain[at].start - origin
+        for each in self._leading_up_to(recording, stretch):
+            shift = each.start - recording.start
             found = self._database.rows(
                 f"SELECT id, coalesce(continues, id), {TRAIL_COLUMNS}, crop FROM events JOIN trails ON event = id"
-                " WHERE recording = ?1 AND earlier = 0 AND (still OR stop >= ?2 - ?3"
-                " OR (label = ?4 AND stop >= ?2 - ?5) OR (stop >= ?2 - ?6 AND json_extract(facts, '$.stays')))",
-                (chain[at].id, stretch.start - shift, LONGEST_HIDDEN, MOTION, LONGEST_PAUSE, LONGEST_WAIT),
+                " WHERE recording = ?1 AND earlier = 0 AND stop >= ?2 - ?6"
+                " AND (stop >= ?2 - ?3 OR (label = ?4 AND stop >= ?2 - ?5) OR json_extract(facts, '$.stays'))",
+                (each.id, stretch.start - shift, LONGEST_HIDDEN, MOTION, LONGEST_PAUSE, LONGEST_WAIT),
             )
-            taken, here = {row.visit for row in rows}, chain[at].id == recording.id
+            taken = {row.visit for row in rows}
             rows += [
-                _Row(number, visit, shifted(read_trail(*trail), shift), here)
+                _Row(number, visit, shifted(read_trail(*trail), shift), here=each.id == recording.id)
                 for number, visit, *trail in found
-                if visit not in taken and (here or not trail[0])
+                if visit not in taken
             ]
-            if at == 0 or stretch.start - shift > LONGEST_WAIT or not _runs_into(chain[at - 1], chain[at]):
-                return rows
-            at -= 1
+        return rows
+
+    def _leading_up_to(self, recording: Recording, stretch: Stretch) -> Iterator[Recording]:
+        since = recording.start + stretch.start - LONGEST_WAIT
+        yield recording
+        while (before := self._before.get(recording.id)) and before.end > since:
+            yield (recording := before)
 
     def _save(self, recording: Recording, trail: Trail, number: int | None = None, continues: int | None = None) -> int:
         if number is None:
@@ -172,7 +195,3 @@ class Writer:
     def _set(self, table: str, number: int, values: Mapping[str, object]) -> None:
         columns = ", ".join(f"{column} = ?" for column in values)
         self._database.rows(f"UPDATE {table} SET {columns} WHERE id = ?", (*values.values(), number))
-
-
-def _runs_into(earlier: Recording, later: Recording) -> bool:
-    return abs(earlier.end - later.start) <= ABUTS
