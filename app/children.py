@@ -15,6 +15,8 @@ import psutil
 
 PARENT_VARIABLE = "FARWATCH_PARENT"
 NICENESS = 10
+# Torch's threads otherwise spin while they wait for one that the user's own work has pushed off its core.
+YIELDING = {"OMP_WAIT_POLICY": "PASSIVE"}
 WATCH_SECONDS = 0.5
 GRACE_SECONDS = 30  # For an orphan to save its work.
 
@@ -37,7 +39,7 @@ def start_child(
         stdin=subprocess.DEVNULL,
         stdout=out,
         stderr=errors,
-        env=os.environ | {PARENT_VARIABLE: str(os.getpid()), "PYTHONIOENCODING": "utf-8"},
+        env=YIELDING | dict(os.environ) | {PARENT_VARIABLE: str(os.getpid()), "PYTHONIOENCODING": "utf-8"},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 

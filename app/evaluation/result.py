@@ -1,6 +1,7 @@
 """One evaluation from start to end. Its result is plain values: the JSON, the report and the window all show it."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -48,7 +49,7 @@ def evaluate(dataset: Dataset, names: Sequence[str], choices: Choices, progress:
         }
         for index, ((name, model), (confidence, source)) in enumerate(zip(models.items(), confidences, strict=True))
     ]
-    boxes = [each for sample in trial.samples for each in sample.annotations if not each.ignore]
+    boxes = [each for sample in trial.samples for each in sample.annotations if naming.counts(each)]
     if not rows[0]["objects"]:
         warnings.append("these images hold nothing to find, so only false alarms are counted")
     return {
@@ -58,7 +59,7 @@ def evaluate(dataset: Dataset, names: Sequence[str], choices: Choices, progress:
         "split": selection.side,
         "images": len(trial.samples),
         "objects": rows[0]["objects"],
-        "model_labelled": sum(each.model is not None for each in boxes),
+        "model_labelled": dict(Counter(each.model for each in boxes if each.model)),
         "classes": naming.classes,
         "settings": asdict(choices.settings),
         "warnings": warnings,

@@ -31,6 +31,8 @@ def judge(result: Record) -> Verdict:
     """`result` has two models: the earlier, then the new."""
     before, after = result["models"]
     headline, trend = _conclusion(before, after)
+    if trend < 0 and 2 * result["model_labelled"].get(before["name"], 0) > result["objects"]:
+        headline, trend = f"{before['name']} made these labels, so judge on your footage", 0
     found = f"Found, of {count_of(result['objects'], 'object')}"
     changes = (
         _change(found, "tp", before, after, 1, "Labelled objects that the model put a box on. More is better."),
@@ -62,7 +64,7 @@ def _basis(result: Record) -> str:
     if result["models"][1]["trained_on"]:
         return f"It was tried on {images} that it learnt from, which flatters it. Label more images and train again."
     sentences = [f"Both were tried on {images} that the new model did not learn from."]
-    if 2 * result["model_labelled"] > result["objects"]:
+    if 2 * sum(result["model_labelled"].values()) > result["objects"]:
         sentences.append("A model made those labels, so the figures show agreement with it.")
     if result["objects"] < FEW_OBJECTS:
         sentences.append("With so few objects this is a rough guide: label more for a surer answer.")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from converters.reports import count_of
 from inference.settings import Mode, Settings, Suppression
-from training.recipe import Activation, Architecture, NetworkOptions, Optimiser, Preset, Recipe
+from training.recipe import PRESETS, Activation, Architecture, NetworkOptions, Optimiser, Preset, Recipe
 from widgets.train.forms import Choice, Field, Number
 
 Values = Mapping[str, str]  # By option, without its dashes. What is left to the trainer is absent.
@@ -22,7 +23,7 @@ INHERITED = "As the starting model"
 def training_fields(models: Sequence[str]) -> dict[str, list[Field]]:
     """By the title of their group."""
     usual = Recipe()
-    presets = {"": "Default", Preset.PAPER: "Paper: whole 640 px images, SGD, 300 epochs"}
+    presets = {"": "Default", Preset.PAPER: "Paper"}
     starts = {"": "The starter model", **{name: name for name in models}, "none": "Nothing: random weights"}
     kernels = {"": INHERITED, **{str(side): f"{side} × {side}" for side in (1, 3, 5, 7, 9, 11)}}
     return {
@@ -39,11 +40,11 @@ def training_fields(models: Sequence[str]) -> dict[str, list[Field]]:
             ),
             Number("cbam-reduction", "CBAM reduction", f"Usually {NetworkOptions.cbam_reduction}", INHERITED, 1, 64),
             Choice("cbam-kernel", "CBAM kernel", "Of the spatial attention", kernels),
-            Number("drop-block", "DropBlock", "The share of features that it drops", "Off", 0.05, 0.5, 0.05),
+            Number("drop-block", "DropBlock", "The share of features that it drops", "Off", 0, 0.5, 0.01),
             _suppression(),
         ],
         "Recipe": [
-            Choice("preset", "Preset", "Where the settings below start from", presets),
+            Choice("preset", "Preset", "Paper is whole 640 px images, SGD, 300 epochs, batch 16", presets),
             Number("epochs", "Epochs", "Takes the place of “How long”", "As the preset", 1, 100_000),
             Number("batch", "Batch", f"Crops in a step: {usual.batch} by default", "As the preset", 2, 4096),
             Number("crop", "Crop size", f"In pixels: {usual.crop} by default", "As the preset", 64, 2048, 32),
@@ -56,7 +57,7 @@ def training_fields(models: Sequence[str]) -> dict[str, list[Field]]:
                 "How much crops are varied",
                 {"": "Usual", "0": "None", "0.5": "Light", "1.5": "Strong"},
             ),
-            Number("seed", "Seed", "For the weights and the crops", "0", 1, 1_000_000),
+            Number("seed", "Seed", "For the weights and the crops", "0", 0, 10**9),
         ],
     }
 
@@ -66,12 +67,10 @@ def evaluation_fields() -> list[Field]:
     modes = {"": "Tiled: finds small objects", Mode.WHOLE: "Whole: quicker"}
     return [
         Choice("split", "Images", "By default: test, else val, else all that no model was trained on", sides),
-        Number("limit", "At most", "Images, evenly spread", "No limit", 10, 1_000_000, 10),
+        Number("limit", "At most", "Images, evenly spread", "No limit", 1, 10**9),
         Choice("mode", "Detection", "", modes),
         Number("tile", "Tile size", "In pixels", str(Settings.tile), 128, 4096, 32),
-        Number(
-            "overlap", "Tile overlap", "The share that a neighbour repeats", str(Settings.overlap), 0.05, 0.75, 0.05
-        ),
+        Number("overlap", "Tile overlap", "The share that a neighbour repeats", str(Settings.overlap), 0, 0.75, 0.01),
         _suppression(),
     ]
 
@@ -83,8 +82,8 @@ def as_options(values: Values, keys: Iterable[str] | None = None) -> list[str]:
 def fixed_length(values: Values) -> str:
     """What takes the place of "How long", if anything does."""
     if "epochs" in values:
-        return f"{values['epochs']} epochs" if values["epochs"] != "1" else "1 epoch"
-    return "300 epochs" if values.get("preset") == Preset.PAPER else ""
+        return count_of(int(values["epochs"]), "epoch")
+    return f"{PRESETS[Preset.PAPER].epochs} epochs" if values.get("preset") == Preset.PAPER else ""
 
 
 def _suppression() -> Choice:

@@ -28,13 +28,14 @@ class Course:
         self.progress = 0.0  # Of the stage.
         self.learnt = 0.0  # The share of the training that is done.
         self.seconds_left: float | None = None
-        self.losses: dict[int, list[list[float]]] = {}  # By point, each of box, objectness and class.
+        self.losses: dict[int, list[float]] = {}  # By point, the mean of each of box, objectness and class.
         self.validations: dict[float, tuple[float, float]] = {}  # mAP50 and mAP50-95, by progress.
         self.plan = ""
         self.warnings: list[str] = []
         self.finished = False  # The trainer said that it ran to its end.
         self.last_line = ""  # That was not an event. After a failure, it says why.
         self.log: deque[str] = deque(maxlen=LOG_LINES)
+        self._averaged = 0  # Reports in the latest point.
         self._output, self._offset, self._unfinished = output, 0, b""
 
     def read(self) -> bool:
@@ -71,8 +72,8 @@ class Course:
                     event.get("seconds_left"),
                 )
             case "plan":
-                kept = count_of(event["val"] + event["test"], "image")
-                self.plan = f"It learns from {count_of(event['train'], 'image')}; {kept} kept back to check it."
+                kept = f"{event['val'] + event['test']:,}"
+                self.plan = f"It learns from {count_of(event['train'], 'image')}, with {kept} kept back as a check."
                 self.log.append("Images: {train} train, {val} val, {test} test. Device: {device}.".format(**event))
                 self.log.append(f"Classes: {', '.join(event['classes'])}.")
             case "labelled":
@@ -89,7 +90,7 @@ class Course:
                 self.log.append("{progress:4.0%}  step {step}: mAP50 {map50:.1f}, mAP50-95 {map:.1f}".format(**event))
             case "finished" | "stopped":
                 self.finished = event["event"] == "finished"
-                self.log.append(f"{event['event'].title()}. The best model is {event['model']}")
+                self.log.append(f"{event['event'].title()}. The best model is {event['model'] or 'yet to be made'}")
 
     def _step(self, progress: float, losses: list[float]) -> None:
         point = round(progress * POINTS)
@@ -97,4 +98,6 @@ class Course:
             self.losses = {at: values for at, values in self.losses.items() if at < point}
             self.validations = {at: scores for at, scores in self.validations.items() if at < progress}
         self.stage, self.progress, self.learnt = TRAINING, progress, progress
-        self.losses.setdefault(point, []).append(losses)
+        self._averaged = self._averaged + 1 if point in self.losses else 1
+        means = self.losses.get(point, losses)
+        self.losses[point] = [mean + (new - mean) / self._averaged for mean, new in zip(means, losses, strict=True)]

@@ -100,7 +100,7 @@ def runs_folder() -> Path:
     return data_folder().absolute() / "runs"
 
 
-def new_job(kind: Kind, source: Path, options: list[str], scoring: list[str] | None = None) -> Job:
+def new_job(kind: Kind, source: Path, options: list[str], scoring: list[str]) -> Job:
     source = source.absolute()
     subject = source.name if source.is_dir() else source.stem if kind is Kind.TEACH else source.parent.name
     stem = library.safe_name(subject[:LONGEST_STEM]) + ("-scores" if kind is Kind.EVALUATE else "")
@@ -108,7 +108,7 @@ def new_job(kind: Kind, source: Path, options: list[str], scoring: list[str] | N
     folder = next(each for each in folders if not each.exists() and library.free_name(each.name) == each.name)
     folder.mkdir(parents=True)
     created = datetime.now().astimezone().isoformat()
-    job = Job(folder, kind, str(source), options, scoring or [], library.default_model(), created)
+    job = Job(folder, kind, str(source), options, scoring, library.default_model(), created)
     job.save()
     return job
 

@@ -5,14 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QTimer
 
 from app import library
 from app.catalogue import add_run
 from app.train import wording
 from app.train.course import POINTS, Course
-from app.train.jobs import Job, Kind, State
+from app.train.jobs import Job, Kind, State, new_job
 from app.train.results import Results
 from app.workspace import Request
 from core.errors import FileError
@@ -40,19 +39,29 @@ class Runs:
         self._queue.ended.connect(self._announce)
         self._queue.model_added.connect(workspace.shell.models_changed)
         workspace.shell.models_changed.connect(self.refresh)
+        workspace.commands["train"].enabledChanged.connect(self.refresh)
         workspace.panel.jobs.currentRowChanged.connect(lambda row: row >= 0 and self.select(self._queue.jobs[-1 - row]))
         acts = {"stop": self._queue.stop, "resume": self._resume, "remove_job": self._remove}
         acts |= {"compare": self._compare, "adopt": self._adopt, "correct": self._correct}
         workspace.bind(**{name: self._on_job(act) for name, act in acts.items()})
 
-    def start(self, job: Job) -> None:
-        self._queue.submit(job)
+    def start(self, kind: Kind, source: Path, options: list[str], scoring: list[str]) -> None:
+        """A second click on the button shows the job of the first, instead of queueing its twin."""
+        wish = (kind, str(source.absolute()), options, scoring)
+        live = (job for job in self._queue.jobs if job.state.live)
+        job = next((job for job in live if (job.kind, job.source, job.options, job.scoring) == wish), None)
+        if job:
+            self._workspace.shell.messages.say(f"That is already under way, as {job.name}.")
+        else:
+            self._queue.submit(job := new_job(kind, source, options, scoring))
         self.select(job)
 
     def select(self, job: Job | None) -> None:
         self.job = job
         self._workspace.commands["library"].setChecked(False)
         self.refresh()
+        if job and job.trains:
+            self._page.show_tab("Progress")
 
     def refresh(self) -> None:
         workspace, jobs = self._workspace, self._queue.jobs[::-1]
@@ -60,7 +69,8 @@ class Runs:
         job = None if browsing else self.job
         rows = [(each.name, wording.brief(each, self._queue.course(each)), wording.ICONS[each.state]) for each in jobs]
         workspace.panel.show_jobs(rows, jobs.index(job) if job else -1)
-        workspace.pages.setCurrentWidget(workspace.shelf if browsing else self._page if job else workspace.welcome)
+        idle = workspace.ready if workspace.commands["train"].isEnabled() else workspace.welcome
+        workspace.pages.setCurrentWidget(workspace.shelf if browsing else self._page if job else idle)
         workspace.models.update_commands()
         self.results.show(job if job and not job.state.live else None)
         self._update_commands(job)
@@ -100,15 +110,18 @@ class Runs:
             [*["Progress"] * job.trains, *["Scores", "Curves", "Mistakes"] * bool(self.results.result), "Log"]
         )
         page.show_log(course.log)
+        self._show_progress(job, course)
+
+    def _show_progress(self, job: Job, course: Course) -> None:
+        page = self._page
         checks = sorted(course.validations.items())
         percents = [100 * progress for progress, _ in checks]
         names = ("finding objects (mAP50)", "with tight boxes (mAP50-95)")
         page.quality.set_lines(
             [(name, percents, [scores[at] for _, scores in checks]) for at, name in enumerate(names)]
         )
-        means = [np.mean(values, axis=0) for values in course.losses.values()]
-        percents = [100 * point / POINTS for point in course.losses]
-        page.loss.set_lines([(name, percents, [float(mean[at]) for mean in means]) for at, name in enumerate(LOSSES)])
+        percents, means = [100 * point / POINTS for point in course.losses], course.losses.values()
+        page.loss.set_lines([(name, percents, [mean[at] for mean in means]) for at, name in enumerate(LOSSES)])
         if self._pictured != (job, checks):
             self._pictured = job, checks
             self._pictures.run(lambda _: _picture(job.folder / PREVIEW_NAME), page.samples.show_picture)
@@ -118,8 +131,7 @@ class Runs:
 
     def _resume(self, job: Job) -> None:
         self._queue.submit(job)
-        if job.trains:
-            self._page.show_tab("Progress")
+        self.select(job)
 
     def _announce(self, job: Job) -> None:
         """The user is probably at work elsewhere."""

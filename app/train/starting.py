@@ -9,7 +9,7 @@ from app.dataset.contents import Source
 from app.label.places import last_folder, recall
 from app.planning import require_training
 from app.train import advanced
-from app.train.jobs import Kind, new_job
+from app.train.jobs import Kind
 from app.workspace import Request
 from converters.reports import count_of
 from core.dataset import Dataset
@@ -76,7 +76,7 @@ class Starting:
         def teach(teacher: str, minutes: float) -> None:
             options = [f"--teacher={teacher}", f"--minutes={minutes:g}"]
             options += [f"--pixel-aspect={request.pixel_aspect}"] if request.pixel_aspect else []
-            self._workspace.runs.start(new_job(Kind.TEACH, video, options))
+            self._workspace.runs.start(Kind.TEACH, video, options, [])
 
         teachers = {hub.TEACHER_ALIAS: f"{hub.TEACHER_NAME} (best)"} | {name: name for name in library.model_names()}
         dialog = TeachDialog(self._workspace, video.name, teachers, "" if hub.is_downloaded() else DOWNLOAD)
@@ -115,7 +115,7 @@ class Starting:
         self._shell.save_work()
         places = {"labels": self.source.save_folder, "classes": self.source.class_file}
         options = options + [f"--{name}={path.absolute()}" for name, path in places.items() if path]
-        self._workspace.runs.start(new_job(kind, self.source.path, options, scoring))
+        self._workspace.runs.start(kind, self.source.path, options, scoring or [])
 
     def _choose_dataset(self) -> None:
         if folder := self._workspace.ask_folder("Open a dataset"):

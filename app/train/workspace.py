@@ -23,8 +23,12 @@ from widgets.train.shelf import Shelf
 
 DATASET_SUFFIXES = (".yaml", ".yml", ".json", ".xml")
 WELCOME = (
-    "Open a folder of labelled images and press Train. Ten are enough to start. You can carry on working, and when it "
-    "ends you are told whether the new model is better. With no labels at all, teach a camera from its video."
+    "Open a folder of labelled images and press Train. Ten are enough to start. "
+    "With no labels at all, teach a camera from its video."
+)
+READY = (
+    "Choose how long, and press Train. You can carry on working meanwhile. When it ends, you are told whether the new "
+    "model is better, and nothing changes until you choose to use it."
 )
 
 
@@ -39,8 +43,9 @@ class TrainWorkspace(Workspace):
         self.page, self.shelf = JobPage(commands), Shelf(commands)
         title = "Make a model that knows your cameras"
         self.welcome = EmptyState("school-outline", title, WELCOME, commands["open_dataset"], commands["teach"])
+        self.ready = EmptyState("school-outline", "Ready to train", READY)
         self.pages = QStackedWidget()
-        for page in (self.welcome, self.page, self.shelf):
+        for page in (self.welcome, self.ready, self.page, self.shelf):
             self.pages.addWidget(page)
         bar = self.toolbar("open_dataset", "|", "teach", "evaluate", ">", "import_model", "library")
         self.setLayout(column(bar, (row(self.panel, (self.pages, 1), spacing=0), 1), spacing=0))

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import numpy as np
 
 from core.boxes import as_boxes, clipped, sides
-from core.dataset import IGNORE_LABEL, Dataset, Sample
+from core.dataset import IGNORE_LABEL, Annotation, Dataset, Sample
 from core.detections import Detections
 from core.errors import FileError
 from inference.coco import ANY_CLASS, Truth
@@ -36,6 +36,9 @@ class Naming:
 
     def id_of(self, name: str) -> int:
         return self._ids.get(self._key(name), NOT_SCORED)
+
+    def counts(self, annotation: Annotation) -> bool:
+        return not (annotation.ignore or annotation.difficult) and self.id_of(annotation.label) != NOT_SCORED
 
     def lacking(self, model_classes: Sequence[str]) -> list[str]:
         known = {self.id_of(name) for name in model_classes}

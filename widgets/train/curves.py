@@ -14,7 +14,7 @@ from widgets.style import colour, font
 
 Line = tuple[str, Sequence[float], Sequence[float]]  # name, x, y
 TONES = ("accent", "good", "warning", "danger", "text", "muted", "primary", "faint")
-MOST_DOTS = 30
+MOST_DOTS = 20
 
 
 class LineChart(QFrame):
@@ -32,8 +32,8 @@ class LineChart(QFrame):
         with_role(self, "card")
 
     def set_lines(self, lines: Sequence[Line]) -> None:
-        self.lines = lines
-        if self.isVisible():
+        changed, self.lines = lines != self.lines, lines
+        if changed and self.isVisible():
             self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -61,7 +61,8 @@ class LineChart(QFrame):
             axis.setPen(colour("border"))
             axis.setTextPen(colour("muted"))
             axis.setStyle(tickFont=font(11), maxTickLevel=1, maxTextLevel=1)
-        plot.setLabel("bottom", self._x_title)
+        plot.getAxis("left").setWidth(34)
+        plot.setLabel("bottom", self._x_title or None)
         keys = []
         for (name, xs, ys), tint in zip(self.lines, cycle(map(colour, TONES))):
             dots = (
@@ -69,6 +70,6 @@ class LineChart(QFrame):
             )
             plot.plot(list(xs), list(ys), pen=pyqtgraph.mkPen(tint, width=2), antialias=True, **dots)
             keys.append(f"<span style='color:{tint.name()}'>●</span>&nbsp;{escape(name)}")
-        self._legend.setText(f"<p>{' &ensp;'.join(keys)}</p>")
+        self._legend.setText(f"<p>{' &emsp;'.join(keys)}</p>")
         top = self._y_limit or 1.05 * max((max(ys, default=0) for _, _, ys in self.lines), default=0) or 1
         plot.setRange(xRange=(0, self._x_limit), yRange=(0, top), padding=0.03)

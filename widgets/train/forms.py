@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRegularExpression, Qt, Signal
+from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QDoubleSpinBox,
     QFormLayout,
     QLayout,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QWidget,
@@ -43,7 +44,7 @@ class Number:
     key: str
     title: str
     tip: str
-    unset: str  # Shown one step below the least, where the setting is left alone.
+    unset: str  # Shown while nothing is typed, which leaves the setting alone.
     least: float
     most: float
     step: float = 1
@@ -52,52 +53,59 @@ class Number:
 Field = Choice | Number
 
 
+class ChoiceBox(QComboBox):
+    def __init__(self, field: Choice) -> None:
+        super().__init__(maxVisibleItems=16, minimumContentsLength=20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for value, title in field.choices.items():
+            self.addItem(title, str(value))
+
+    def value(self) -> str:
+        return str(self.currentData())
+
+    def set_value(self, value: str) -> None:
+        self.setCurrentIndex(max(0, self.findData(value)))
+
+
+class NumberBox(QLineEdit):
+    """What is typed becomes the nearest number that is allowed."""
+
+    def __init__(self, field: Number) -> None:
+        super().__init__(placeholderText=field.unset)
+        self._field = field
+        digits = "[0-9]{0,9}" if field.step >= 1 else "[0-9]?[.,]?[0-9]{0,3}"
+        self.setValidator(QRegularExpressionValidator(QRegularExpression(digits), self))
+        self.editingFinished.connect(lambda: self.set_value(self.value()))
+
+    def value(self) -> str:
+        field, typed = self._field, self.text().replace(",", ".")
+        if not typed.strip("."):
+            return ""
+        nearest = min(max(round(float(typed) / field.step) * field.step, field.least), field.most)
+        return f"{nearest:.10g}"
+
+    def set_value(self, value: str) -> None:
+        self.setText(value)
+
+
 class Form(QFormLayout):
     def __init__(self, fields: Sequence[Field]) -> None:
         super().__init__(horizontalSpacing=14, verticalSpacing=8)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.editors = {field.key: _combo(field) if isinstance(field, Choice) else _spin(field) for field in fields}
+        self.editors: dict[str, ChoiceBox | NumberBox] = {}
         for field in fields:
-            self.editors[field.key].setToolTip(plain_tip(field.tip) if field.tip else "")
-            self.addRow(field.title, self.editors[field.key])
+            editor = self.editors[field.key] = ChoiceBox(field) if isinstance(field, Choice) else NumberBox(field)
+            editor.setToolTip(plain_tip(field.tip) if field.tip else "")
+            self.addRow(field.title, editor)
 
     @property
     def values(self) -> dict[str, str]:
         """Those that are set."""
-        texts = {key: _text_of(editor) for key, editor in self.editors.items()}
-        return {key: text for key, text in texts.items() if text}
+        return {key: editor.value() for key, editor in self.editors.items() if editor.value()}
 
     def set_values(self, values: Mapping[str, str]) -> None:
         for key, editor in self.editors.items():
-            if isinstance(editor, QComboBox):
-                editor.setCurrentIndex(max(0, editor.findData(values.get(key, ""))))
-            else:
-                editor.setValue(float(values.get(key, editor.minimum())))
-
-
-def _combo(field: Choice) -> QComboBox:
-    combo = QComboBox(maxVisibleItems=16, minimumContentsLength=18)
-    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for value, title in field.choices.items():
-        combo.addItem(title, str(value))
-    return combo
-
-
-def _spin(field: Number) -> QDoubleSpinBox:
-    spin = QDoubleSpinBox(decimals=0 if field.step >= 1 else 2, singleStep=field.step, specialValueText=field.unset)
-    spin.setRange(field.least - field.step, field.most)
-    spin.setValue(spin.minimum())
-    return spin
-
-
-def _text_of(editor: QComboBox | QDoubleSpinBox) -> str:
-    if isinstance(editor, QComboBox):
-        return str(editor.currentData())
-    if editor.value() == editor.minimum():
-        return ""
-    step = editor.singleStep()
-    value = max(round(editor.value() / step) * step, editor.minimum() + step)
-    return f"{value:.{editor.decimals()}f}"
+            editor.set_value(values.get(key, ""))
 
 
 class LengthBox(QComboBox):
@@ -140,7 +148,7 @@ class AdvancedDialog(Question):
     def __init__(self, parent: QWidget, groups: Mapping[str, Sequence[Field]], values: Mapping[str, str]) -> None:
         self.forms = {title: Form(fields) for title, fields in groups.items()}
         sides = ((column(text_label(title.upper(), "section"), form, None), 1) for title, form in self.forms.items())
-        hint = "None of these needs changing for a good result. They apply until the window is closed."
+        hint = "None of these needs changing for a good result. They hold until you close Farwatch."
         super().__init__(parent, "Advanced training settings", hint, "OK", row(*sides, spacing=28))
         reset = button("Reset")
         reset.clicked.connect(lambda: self.set_values({}))
@@ -185,17 +193,17 @@ class TeachDialog(Question):
     answered = Signal(str, float)  # the teacher, minutes
 
     def __init__(self, parent: QWidget, video: str, teachers: Mapping[str, str], download: str) -> None:
-        self.form, self.length = Form([Choice("teacher", "Teacher", "", teachers)]), LengthBox()
-        self.form.addRow("How long", self.length)
+        self.teacher, self.length = ChoiceBox(Choice("teacher", "Teacher", "", teachers)), LengthBox()
+        form = Form([])
+        form.addRow("Teacher", self.teacher)
+        form.addRow("How long", self.length)
         self.notice = text_label(role="muted", wrap=True)
         hint = f"A slow but careful model labels frames of {video}, and a quick one learns this camera from them."
-        super().__init__(parent, "Teach this camera", hint, "Teach", self.form, self.notice)
+        super().__init__(parent, "Teach this camera", hint, "Teach", form, self.notice)
         self._download = download
-        self.teacher = self.form.editors["teacher"]
-        assert isinstance(self.teacher, QComboBox)
         self.teacher.currentIndexChanged.connect(self._explain)
         self._explain(0)
-        self.accepted.connect(lambda: self.answered.emit(self.form.values["teacher"], self.length.minutes))
+        self.accepted.connect(lambda: self.answered.emit(self.teacher.value(), self.length.minutes))
 
     def _explain(self, teacher: int) -> None:
         downloads = bool(self._download) and teacher == 0

@@ -1,0 +1,47 @@
+import pytest
+
+from app.evaluation.verdict import judge
+
+
+def result(before, after, objects=100, trained_on=0, labellers=()):
+    """`before` and `after` are the objects found and the false alarms."""
+
+    def model(name, tp, fp):
+        f1 = 200 * tp / max(tp + fp + objects, 1)
+        counts = {"objects": objects, "tp": tp, "fp": fp, "fn": objects - tp}
+        return {"name": name, **counts, "f1": f1, "map50": f1, "trained_on": trained_on}
+
+    models = [model("old", *before), model("new", *after)]
+    return {"images": 10, "objects": objects, "model_labelled": dict(labellers), "models": models}
+
+
+@pytest.mark.parametrize(
+    ("facts", "words", "trend"),
+    [
+        (result((60, 30), (90, 5)), "is better than old", 1),
+        (result((80, 10), (86, 6)), "probably better", 1),
+        (result((80, 10), (81, 9)), "about as good", 0),
+        (result((100, 0), (100, 0)), "about as good", 0),
+        (result((90, 5), (60, 30)), "is worse than old", -1),
+        (result((60, 300), (0, 0)), "finds less, but with fewer false alarms", 0),
+        (result((0, 0), (90, 150)), "finds more, but with more false alarms", 0),
+        (result((60, 30), (100, 0), trained_on=10), "too few images", 0),
+        (result((0, 9), (0, 0), objects=0), "nothing to find", 0),
+        (result((100, 0), (80, 10), labellers={"old": 100}), "old made these labels", 0),
+    ],
+)
+def test_the_headline_claims_no_more_than_the_counts_show(facts, words, trend):
+    verdict = judge(facts)
+    assert words in verdict.headline
+    assert verdict.trend == trend
+
+
+def test_each_figure_says_which_way_is_good():
+    changes = judge(result((60, 5), (90, 8))).changes
+    assert [(each.before, each.after, each.trend) for each in changes[:2]] == [("60", "90", 1), ("5", "8", -1)]
+
+
+def test_weak_evidence_is_called_weak():
+    assert "rough guide" in judge(result((1, 3), (5, 0), objects=5)).basis
+    assert "A model made those labels" in judge(result((60, 30), (90, 5), labellers={"teacher": 100})).basis
+    assert judge(result((60, 30), (90, 5))).basis.count(".") == 1
