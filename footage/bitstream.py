@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 START_CODE = b"\0\0\1"
-ZERO_RUN = bytes(32)  # H.264 and H.265 escape their zeros, so this is padding or damage.
+ESCAPING_CODECS = {"h264", "hevc", "mpeg1video", "mpeg2video", "mpeg4"}  # Their data holds no long run of zeros.
+ZERO_RUN = bytes(32)
 MPEG4_PLACEHOLDER_SIZE = 8  # A packet this small says "nothing changed", and gives no picture.
 
 
@@ -16,14 +17,22 @@ class Bitstream:
         if self._has_units and extradata and extradata[0] == 1 and len(extradata) > offset:
             self._length_size = (extradata[offset] & 3) + 1
 
+    def has_hole(self, data: bytes) -> bool:
+        """Zeros where there can be none: an unreadable piece of disk. Decoders often fail to notice."""
+        zeros = data.find(ZERO_RUN) if self._codec in ESCAPING_CODECS else -1
+        return zeros >= 0 and data[zeros:].lstrip(b"\0")[:1] not in (b"", b"\1") and not self._is_padding(data, zeros)
+
+    def _is_padding(self, data: bytes, zeros: int) -> bool:
+        resumes = len(data) - len(data[zeros:].lstrip(b"\0"))
+        return bool(self._length_size) and any(0 < start - resumes <= self._length_size for start in self._units(data))
+
     def looks_whole(self, data: bytes) -> bool:
         """False if only the decoder can tell whether this packet gives a picture."""
         if not self._has_units:
             if self._codec == "mpeg4" and len(data) <= MPEG4_PLACEHOLDER_SIZE:
                 return False
             return self._codec == "rawvideo" or not (data.startswith(ZERO_RUN[:8]) or data.endswith(ZERO_RUN))
-        zeros = data.find(ZERO_RUN)
-        if zeros >= 0 and (self._length_size or data[zeros:].lstrip(b"\0")[:1] not in (b"", b"\1")):
+        if self._length_size and data.endswith(ZERO_RUN):
             return False
         return self._first_slice(data) is not None and (not self._length_size or self._lengths_add_up(data))
 

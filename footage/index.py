@@ -103,11 +103,22 @@ class _Survey:
         self.promised_seconds = _promised_seconds(container)
         rows = _read_rows(container, file_size, progress)
         positions, sizes, self.pts, self.dts, *flags = rows.T
-        self.key, self.leading, self.suspect, self.hidden = (column.astype(bool) for column in flags)
+        self.key, self.leading, self.suspect, self.hidden, self.broken = (column.astype(bool) for column in flags)
         stamps = np.maximum(np.where(self.pts == UNKNOWN, self.dts, self.pts), 0)
         self.table = PacketTable(positions.copy(), sizes.copy(), stamps)
         self.shown = ~self.hidden
-        self.broken = np.zeros_like(self.shown)
+        if len(container.streams) == 1:
+            self._notice_skipped_bytes()
+
+    def _notice_skipped_bytes(self) -> None:
+        """Time jumps, and the demuxer passed over bytes to get there: the frames between were lost."""
+        known = np.flatnonzero((self.table.positions != UNKNOWN) & (self.dts != UNKNOWN))
+        if len(known) > 2:
+            used = np.diff(np.append(0, np.cumsum(self.table.sizes))[known])
+            spare, steps = np.diff(self.table.positions[known]) - used, np.diff(self.dts[known]) / np.diff(known)
+            lost = (steps > 1.4 * np.median(steps)) & (spare > 2 * np.percentile(spare, 90) + used / 16 + 64)
+            self.broken[known[1:][lost & ~self.key[known[1:]]]] = True
+            self.suspect |= self.broken
 
 
 def _promised_seconds(container: InputContainer) -> float:
@@ -128,12 +139,13 @@ def _read_rows(container: InputContainer, file_size: int, progress: ReportShare 
         data, key, position = bytes(packet), packet.is_keyframe, packet.pos
         leading = after_key and not key and bitstream.precedes_key(data)
         after_key = key or leading
-        suspect = packet.is_corrupt or not bitstream.looks_whole(data)
+        holed = bitstream.has_hole(data)
+        suspect = holed or packet.is_corrupt or not bitstream.looks_whole(data)
         rows.extend(UNKNOWN if value is None else value for value in (position, len(data), packet.pts, packet.dts))
-        rows.extend((key, leading, suspect, packet.is_discard))
+        rows.extend((key, leading, suspect, packet.is_discard, holed))
         if progress and position and number % 2000 == 0:
             progress(position / file_size)
-    return np.frombuffer(rows, np.int64).reshape(-1, 8)
+    return np.frombuffer(rows, np.int64).reshape(-1, 9)
 
 
 def _build(path: Path, progress: ReportShare | None) -> FrameIndex:
@@ -195,7 +207,7 @@ def _audit(
         for picture in decoder.decode(islice(reader.read_from(begin), end - begin)):
             if picture and picture.pts is not None and first <= picture.pts < end:
                 survey.shown[picture.pts] = True
-                survey.broken[picture.pts] = picture.is_corrupt
+                survey.broken[picture.pts] |= picture.is_corrupt
         if progress:
             progress(end / count)
     placeholders = survey.table.sizes <= 8
@@ -240,5 +252,6 @@ def _damage(survey: _Survey, keys: Integers, moments: Seconds, duration: float) 
     ends = np.append(moments[keys], duration)
     broken = np.flatnonzero(survey.broken)
     groups, firsts = np.unique(np.searchsorted(keys, broken, "right"), return_index=True)
-    spans = np.column_stack([moments[broken[firsts]], ends[groups]]).round(6)
+    earliest_after = np.minimum.accumulate(moments[::-1])[::-1]  # Some frames are decoded later but shown sooner.
+    spans = np.column_stack([earliest_after[broken[firsts]], ends[groups]]).round(6)
     return spans[spans[:, 0] < spans[:, 1]]

@@ -1,7 +1,7 @@
 """Exact access to the frames of a video file."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -15,12 +15,10 @@ from footage.decoder import Decoder
 from footage.frame import Frame, Geometry
 from footage.index import ASSUMED_FPS, ReportShare, load_index
 from footage.spans import Span, merged, offset_text
+from footage.suffixes import VIDEO_SUFFIXES
 
 __all__ = ["VIDEO_SUFFIXES", "Frame", "Video", "check_overrides", "damage_notes"]
 
-_SUFFIXES = """264 265 3gp asf avc avi dav flv h264 h265 hevc ifv m2t m2ts m4v mjpeg mjpg mkv mov mp4 mpeg mpg mts mxf
-    ogv ps ts vob webm wmv"""
-VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 SEEK_COST = 8  # in frames decoded
 
 
@@ -37,7 +35,7 @@ def damage_notes(damage: list[Span]) -> list[str]:
 
 
 class _Trouble(Exception):
-    """Decoding must begin again: on one thread, or from an earlier key frame."""
+    """Decoding must begin again with a new decoder, on one thread, and perhaps from an earlier key frame."""
 
 
 class Video:
@@ -68,6 +66,8 @@ class Video:
         self.damage: list[Span] = merged((start * pace, end * pace) for start, end in index.damage.tolist())
         self._key_of_packet = {packet: key for key, packet in enumerate(index.key_packets.tolist()) if key}
         self._open = ExitStack()
+        self._careful = self._open.enter_context(ExitStack())  # holds a second decoder, once there has been damage
+        self._pristine_from: int | None = None  # the key frame for whose sake the run began with a new decoder
         container = self._open.enter_context(open_container(path))
         self._reader = self._open.enter_context(closing(PacketReader(path, index, container, unread=True)))
         self._decoder = Decoder(container, 1 if self.damage else threads)
@@ -157,8 +157,7 @@ class Video:
         return index
 
     def _frame(self, index: int, picture: av.VideoFrame) -> Frame:
-        time = float(self._times[index])
-        return Frame(picture, self._geometry, index, time, any(start <= time < end for start, end in self.damage))
+        return Frame(picture, self._geometry, index, float(self._times[index]), self._is_damaged(index))
 
     def _key_for(self, index: int) -> int:
         return int(np.searchsorted(self._index.key_frames, index, "right")) - 1
@@ -174,22 +173,27 @@ class Video:
     def _picture(self, index: int) -> av.VideoFrame:
         key, reached = self._key_for(index), self._reached
         if reached is None or reached >= index or self._index.key_frames[key] > reached + SEEK_COST:
-            self._run = self._decode_from(key)
-        self._reached = None
+            self._run, self._pristine_from = self._decode_from(key), None
+        self._reached, tried = None, key + 1
         while True:
-            try:
-                for number, picture in self._run:
-                    if number == index:
-                        self._reached = index
-                        return picture
-            except _Trouble:
-                if self._decoder.threads != 1:
-                    self._decoder = Decoder(self._open.enter_context(open_container(self.path)), threads=1)
-                    key += 1
-            if key == 0:
+            with suppress(_Trouble):
+                picture = next((picture for number, picture in self._run if number == index), None)
+                # What a decoder makes of damage depends on all it has seen, so it must always have seen the same.
+                if picture and (self._pristine_from == key or not self._is_damaged(index)):
+                    self._reached = index
+                    return picture
+            tried -= 1
+            if tried < 0:
                 raise FileError(self.path, f"frame {index} cannot be decoded; the file may have changed")
-            key -= 1
-            self._run = self._decode_from(key)
+            self._renew_decoder()
+            self._run, self._pristine_from = self._decode_from(tried), key
+
+    def _renew_decoder(self) -> None:
+        self._careful.close()
+        self._decoder = Decoder(self._careful.enter_context(open_container(self.path)), threads=1)
+
+    def _is_damaged(self, index: int) -> bool:
+        return any(start <= self._times[index] < end for start, end in self.damage)
 
     def _decode_from(self, key: int) -> Iterator[tuple[int, av.VideoFrame]]:
         """Every frame number from a key frame on. One that fails to decode repeats the picture before it."""
@@ -199,7 +203,7 @@ class Video:
             if picture is None or picture.is_corrupt:
                 if self._decoder.threads != 1 or (last is None and key):
                     raise _Trouble
-                if last is not None:
+                if picture or last:
                     self._mark_damaged(number)
             if picture is None or picture.pts is None:
                 continue
