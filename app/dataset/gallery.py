@@ -79,10 +79,10 @@ class Gallery(QObject):
 
     def _cut(self, crops: list[Crop]) -> None:
         ratio = self.wall.devicePixelRatioF()
-        self._cutter.stream(lambda _: _pictures(crops, round(SIDE * ratio)), self.wall.add_pictures)
+        self._cutter.stream(lambda _: crop_pictures(crops, round(SIDE * ratio)), self.wall.add_pictures)
 
 
-def _pictures(crops: list[Crop], side: int) -> Iterator[dict[tuple[Path, Box], QImage]]:
+def crop_pictures(crops: list[Crop], side: int) -> Iterator[dict[tuple[Path, Box], QImage]]:
     for path, boxes in by_image(crops).items():
         windows = [window_around(box) for box in boxes]
         try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from app.dataset.gallery import _pictures as crop_pictures
+from app.dataset.gallery import crop_pictures
 from app.evaluation import pictures, tables
 from app.evaluation.report import write_report
 from app.evaluation.result import read_result
