@@ -19,6 +19,7 @@ PROGRAMS = {  # Qt binding, entry point, options
     "x-anylabeling": ("PyQt6", "anylabeling.app", ["--no-auto-update-check", "--filename"]),
 }
 GRIP = (960, 540)  # the middle of the box to drag
+STARTING_MS = 20  # between looks at a program that is starting, which more would slow
 PRESSES, PAUSE, DRAG_SECONDS = 15, 0.25, 2.0
 
 program, folder, started = sys.argv[1], Path(sys.argv[2]), float(sys.argv[3])
@@ -103,7 +104,7 @@ def drag(canvas: Canvas) -> Iterator[None]:
     figures["saved after ms"] = 1000 * (time.perf_counter() - start)
 
 
-def script() -> Iterator[None]:
+def script(timer) -> Iterator[None]:
     def canvases() -> list[object]:
         return [each for each in Application.allWidgets() if type(each).__name__ == "Canvas" and each.isVisible()]
 
@@ -111,6 +112,7 @@ def script() -> Iterator[None]:
     canvas = Canvas(canvases()[0])
     yield from until(lambda: canvas.painted)
     figures["ready s"] = time.time() - started
+    timer.setInterval(1)
     if folder.name != "warm-up":
         canvas.widget.window().showMaximized()
         canvas.widget.window().activateWindow()
@@ -131,7 +133,8 @@ def peak_megabytes() -> float:
 
 def run_with_probe(*_: object) -> int:
     """Stands in for QApplication.exec, and takes a step of the script on each turn of the event loop."""
-    steps = script()
+    timer = core.QTimer(interval=STARTING_MS)
+    steps = script(timer)
 
     def step() -> None:
         try:
@@ -140,7 +143,6 @@ def run_with_probe(*_: object) -> int:
             print(json.dumps(figures), flush=True)
             os._exit(0)
 
-    timer = core.QTimer(interval=1)
     timer.setTimerType(Qt.TimerType.PreciseTimer)
     timer.timeout.connect(step)
     timer.start()

@@ -1,7 +1,8 @@
 """The open folder and the image in hand. Every command goes through here, and every view listens here."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import wait
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -10,10 +11,12 @@ from app.label.editor import Editor
 from app.label.pager import Page, Pager
 from app.label.sheet import Sheet
 from app.label.tally import Glance, Tally
-from app.workers import Worker
+from app.workers import Job, Worker
 from core.annotations import Effect, Labels, State, Step
 from core.boxes import Size
 from core.errors import UserError
+
+FIRST_PAGE_SECONDS = 0.5
 
 
 class Desk(QObject):
@@ -56,7 +59,13 @@ class Desk(QObject):
         else:
             self.go(row)
         self.tally_changed.emit()
-        self._counter.stream(lambda _: tally.glances(), self._take_glances, lambda: self.set_filter(*self._filter))
+        first_page = self.pager.page(editor, self.image)
+
+        def count(_: Job) -> Iterator[list[Glance]]:
+            wait([first_page], FIRST_PAGE_SECONDS)  # The picture first.
+            return tally.glances()
+
+        self._counter.stream(count, self._take_glances, lambda: self.set_filter(*self._filter))
 
     def close(self) -> None:
         self.is_open, self.page, self.sheet = False, None, None

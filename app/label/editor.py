@@ -47,6 +47,8 @@ class Editor:
     def continue_with(self, fresh: "Editor") -> bool:
         """Take over a newer listing of the same folder and keep the history, unless its format or classes changed."""
         old, new = self.layout, fresh.layout
+        if not new.labels:  # Deleting a YOLO folder's last label file does not make it a VOC one.
+            new.suffix = old.suffix
         if old.suffix != new.suffix or not self.classes.agrees_with(fresh.classes):
             return False
         with self._saving:

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
+
 from app.label import places
 from app.label.editor import Editor
 from app.label.places import Place
@@ -19,6 +21,7 @@ from core.images import IMAGE_SUFFIXES, is_image_name
 if TYPE_CHECKING:
     from app.label.workspace import LabelWorkspace
 
+STORE_PLACE_MS = 1000  # so that a crash loses the place no more than it loses boxes
 IMAGE_KINDS = f"Images ({' '.join(f'*{suffix}' for suffix in sorted(IMAGE_SUFFIXES))})"
 
 
@@ -34,6 +37,8 @@ class Opening:
         self.place: Place | None = None
         self._workspace, self._desk, self._shell = workspace, workspace.desk, workspace.shell
         self._worker = workspace.worker("Opening the folder")
+        self._store_soon = QTimer(workspace, singleShot=True, interval=STORE_PLACE_MS)
+        self._store_soon.timeout.connect(lambda: workspace.preferences.save())
         self._desk.moved.connect(self._remember)
         workspace.bind(
             open_folder=lambda: self._open_chosen(workspace.ask_folder("Open a folder of images")),
@@ -103,6 +108,8 @@ class Opening:
         assert self.place
         self.place = replace(self.place, image=self._desk.image)
         places.remember(self._workspace.preferences, self.place)
+        if not self._store_soon.isActive():
+            self._store_soon.start()
 
     def _open_chosen(self, path: Path | None) -> None:
         if path:

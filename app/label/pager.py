@@ -24,7 +24,7 @@ class Page:
 
 class Pager:
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(2, "label-pager")
+        self._pool = ThreadPoolExecutor(1, "label-pager")  # A second would take the core that paints.
         self._pages: dict[Path, Future[Page]] = {}
 
     def page(self, editor: Editor, image: Path) -> Future[Page]:

@@ -41,9 +41,11 @@ class Source:
 
 def sources() -> list[Source]:
     """The first is the default."""
+    from app.label.teacher import TEACHERS
     from app.library import model_names
 
-    return [Source(name, partial(ModelProposer, name)) for name in model_names()]
+    models = [Source(name, partial(ModelProposer, name)) for name in model_names()]
+    return models + [Source(name, start) for name, start in TEACHERS.items()]
 
 
 class ModelProposer:

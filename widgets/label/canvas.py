@@ -86,18 +86,20 @@ class Canvas(Viewport):
         self.setAccessibleName("Picture")
 
     def set_shapes(self, shapes: Iterable[Shape], selection: Iterable[int] = ()) -> None:
-        """A box being drawn survives, so that proposals may arrive at any moment."""
+        """A drag survives if the boxes that it holds are the same, so that proposals may arrive at any moment."""
         before, self.shapes = self.shapes, tuple(shapes)
         self._boxes = as_boxes([shape.box for shape in self.shapes])
-        chosen = tuple(index for index in selection if index < len(self.shapes))
-        if self._drag and self._drag.gesture is Gesture.RESHAPE:
-            same = chosen == self.selection and all(before[index] == self.shapes[index] for index in chosen)
-            self._drag = self._drag if same else None
+        if self._drag and self._drag.hit:
+            held = (self._drag.hit.index, *self.selection)
+            if any(before[index : index + 1] != self.shapes[index : index + 1] for index in held):
+                self._drag = None
         self._hover = None
-        self.select(chosen)
+        self.select(index for index in selection if index < len(self.shapes))
 
     def select(self, which: Iterable[int]) -> None:
-        self.selection = tuple(which)
+        before, self.selection = self.selection, tuple(which)
+        if self._drag and self._drag.gesture is Gesture.RESHAPE and self.selection != before:
+            self._drag = None
         self._follows_pointer = False
         self.refresh()
         self.selection_changed.emit()

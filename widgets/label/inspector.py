@@ -112,7 +112,7 @@ class Inspector(QFrame):
 
 def _box_row(shape: Shape) -> Row:
     item = shape.annotation
-    text = f"{shape.caption} (difficult)" if item.difficult else shape.caption
+    text = f"{shape.caption}, difficult" if item.difficult else shape.caption
     tip = f"{text}, from ({item.box[0]:g}, {item.box[1]:g}) to ({item.box[2]:g}, {item.box[3]:g})"
     if item.model and shape.score is None:
         tip += f", model-labelled by {item.model}"

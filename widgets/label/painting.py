@@ -19,6 +19,7 @@ INK = QColor(12, 14, 18)
 WHITE = QColor(255, 255, 255)
 IGNORED = QColor(205, 210, 220)
 HATCH = QColor(205, 210, 220, 170)
+VEIL = QColor(0, 0, 0, 50)
 HANDLE = 6
 BOLD_FROM = 20  # screen pixels
 TAG_HEIGHT = 16
@@ -47,10 +48,9 @@ class Shape:
         return IGNORED if self.annotation.ignore else label_colour(self.annotation.label)
 
     @property
-    def line(self) -> Qt.PenStyle:
-        if self.score is not None:
-            return Qt.PenStyle.DashLine
-        return Qt.PenStyle.DotLine if self.annotation.difficult else Qt.PenStyle.SolidLine
+    def gaps(self) -> QColor | None:
+        """A proposal is dashed with black, and a difficult box with white."""
+        return INK if self.score is not None else WHITE if self.annotation.difficult else None
 
     def at(self, box: Box) -> "Shape":
         return Shape(replace(self.annotation, box=box), self.score)
@@ -108,11 +108,17 @@ def _paint_outlines(painter: QPainter, like: Shape, outlines: list[QRect], bold:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(SHADE)
     painter.drawRects(rings + [ring.adjusted(-1, -1, 1, 1) for ring in doubled])
-    painter.setPen(QPen(like.colour, 1, like.line))
-    painter.drawRects(doubled)
     if like.annotation.ignore:
-        painter.setBrush(QBrush(HATCH, Qt.BrushStyle.BDiagPattern))
-    painter.drawRects(outlines)
+        for outline in outlines:
+            painter.fillRect(outline, VEIL)
+            painter.fillRect(outline, QBrush(HATCH, Qt.BrushStyle.BDiagPattern))
+    painter.setPen(like.colour)
+    painter.drawRects(outlines + doubled)
+    if like.gaps:
+        dashes = QPen(like.gaps)
+        dashes.setDashPattern([2, 5])
+        painter.setPen(dashes)
+        painter.drawRects(outlines + doubled)
 
 
 def paint_emphasis(painter: QPainter, outlines: Sequence[QRect]) -> None:

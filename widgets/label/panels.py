@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLineEdit, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLineEdit, QSizePolicy, QSlider, QToolButton, QWidget
 
 from core.annotations import State
 from core.picture import Pixels
-from widgets.controls import ElidedLabel, button, column, row, text_label, with_role
+from widgets.controls import ElidedLabel, column, row, text_label, with_role
 from widgets.label.rows import RowList
 from widgets.style import colour, icon
 
@@ -111,13 +111,15 @@ class Banner(QFrame):
         super().__init__()
         self.words = text_label(wrap=True)
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.buttons = [button("") for _ in range(3)]
+        self.buttons = [with_role(QToolButton(), "link") for _ in range(3)]
         self._answers: Sequence[Answer] = ()
         self._icon = QLabel()
         for place, each in enumerate(self.buttons):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             each.clicked.connect(lambda _=False, place=place: self._answers[place][1]())
-        self.setLayout(column(row(self._icon, (self.words, 1)), row(None, *self.buttons), margin=8, spacing=4))
+        self.setLayout(
+            column(row(self._icon, (self.words, 1)), row(None, *self.buttons, spacing=16), margin=8, spacing=4)
+        )
         self.setObjectName("messages")
         self.hide()
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QIcon, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from widgets.style import colour, font, plain_tip
@@ -76,7 +77,7 @@ class RowList(QAbstractScrollArea):
             painter.drawRoundedRect(area, 5, 5)
         mark = QRect(6, area.top() + 4, 16, 16)
         if isinstance(row.mark, QIcon):
-            row.mark.paint(painter, mark)
+            painter.drawPixmap(mark, _pixmap(row.mark, self.devicePixelRatioF(), colour("text").rgb()))
         else:
             painter.setBrush(row.mark)
             painter.drawRoundedRect(mark if row.key else mark.adjusted(3, 3, -3, -3), 3, 3)
@@ -120,3 +121,9 @@ class RowList(QAbstractScrollArea):
     def _row_under(self, point: QPoint) -> int | None:
         row = (point.y() + self.verticalScrollBar().value()) // ROW_HEIGHT
         return row if 0 <= row < self.count else None
+
+
+@lru_cache(maxsize=32)
+def _pixmap(mark: QIcon, ratio: float, _theme: int) -> QPixmap:
+    """An icon is drawn from a font each time, which adds up over a column of them."""
+    return mark.pixmap(QSize(16, 16), ratio)

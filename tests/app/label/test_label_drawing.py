@@ -68,6 +68,17 @@ def test_several_boxes_are_selected_moved_and_deleted_together(user, folder, two
     assert folder.boxes("a") == []
 
 
+@pytest.mark.parametrize("key", ["Esc", "W", "Tab", "H", "D"])
+def test_a_key_in_the_middle_of_a_drag_ends_it_and_moves_nothing(user, folder, two_boxes, key):
+    start, end = user.canvas.to_widget(24, 28).toPoint(), user.canvas.to_widget(50, 50).toPoint()
+    QTest.mousePress(user.canvas, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(user.canvas, end)
+    user.press(key)
+    QTest.mouseRelease(user.canvas, Qt.MouseButton.LeftButton, pos=end)
+    user.wait()
+    assert folder.boxes("a") == [PERSON, CAR] and folder.boxes("b") is None
+
+
 def test_paste_takes_the_previous_image_until_something_is_copied(user, folder, two_boxes):
     user.press("D", "Ctrl+V", "Ctrl+V")
     assert folder.boxes("b") == [PERSON, CAR]

@@ -175,6 +175,14 @@ def test_an_id_with_no_name_is_not_handed_to_a_new_class(yolo):
         add(editor, yolo / "images/b.png", "bus")
 
 
+def test_a_yolo_folder_keeps_its_format_and_history_without_its_last_label_file(yolo):
+    (yolo / "data.yaml").unlink()
+    (yolo / "classes.txt").write_text("person\ncar\n")
+    editor = Editor.open(yolo)
+    editor.delete_image(yolo / "images/a.png")
+    assert editor.continue_with(Editor.open(yolo)) and not editor.carries_marks
+
+
 def test_an_empty_yolo_image_gets_an_empty_file(yolo):
     editor = Editor.open(yolo)
     editor.edit("Empty", {yolo / "images/b.png": Labels(checked=True)})
