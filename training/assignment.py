@@ -36,7 +36,7 @@ def assign(batch: Batch, network: Network) -> list[Assignment]:
 
 
 def _assign_head(batch: Batch, matches: NDArray[np.bool_], stride: int, neighbours: bool) -> Assignment:
-    count, rows, columns = len(batch.pixels), batch.pixels.shape[1] // stride, batch.pixels.shape[2] // stride
+    rows, columns = batch.pixels.shape[1] // stride, batch.pixels.shape[2] // stride
     objects, anchors = np.nonzero(matches)
     middles = centres(batch.boxes)[objects] / stride
     cells = middles.astype(np.int64)
@@ -49,12 +49,13 @@ def _assign_head(batch: Batch, matches: NDArray[np.bool_], stride: int, neighbou
     # Where objects compete for a position, the one centred nearest keeps it.
     nearest_first = inside[np.argsort(np.abs(cells + 0.5 - middles).sum(axis=1)[inside], kind="stable")]
     kept = nearest_first[np.unique(positions[nearest_first], return_index=True)[1]]
-    counted = _outside(batch.ignored / np.float32(stride), batch.ignored_crops, (count, rows, columns))
+    counted = cells_outside(batch.ignored, batch.ignored_crops, batch, stride)
     return Assignment(positions[kept], objects[kept], cells[kept], anchors[kept], counted)
 
 
-def _outside(regions: Boxes, crops: NDArray[np.int64], shape: tuple[int, int, int]) -> NDArray[np.bool_]:
-    outside = np.ones(shape, bool)
-    for crop, (x1, y1, x2, y2) in zip(crops.tolist(), regions.astype(int).tolist(), strict=True):
+def cells_outside(regions: Boxes, crops: NDArray[np.int64], batch: Batch, stride: int) -> NDArray[np.bool_]:
+    """(crop, row, column): true for a head's cells that none of these regions touches."""
+    outside = np.ones(batch.pixels[:, ::stride, ::stride].shape[:3], bool)
+    for crop, (x1, y1, x2, y2) in zip(crops.tolist(), (regions // stride).astype(int).tolist(), strict=True):
         outside[crop, y1 : y2 + 1, x1 : x2 + 1] = False
     return outside

@@ -31,7 +31,8 @@ def first_network(plan: Plan, sizes: Floats) -> tuple[Network, Card]:
         anchors = inherited_anchors(parent, recipe.architecture.strides)
         labelled = {name.casefold() for name in classes}
         classes += tuple(name for name in parent.classes if name.casefold() not in labelled)
-    if not anchors or not suit(anchors, sizes):
+    # Classes that are kept without labels could not learn to use new anchors.
+    if not anchors or (classes == plan.dataset.classes and not suit(anchors, sizes)):
         anchors = fit_anchors(sizes, len(recipe.architecture.strides))
     network = Network(recipe.architecture, classes, anchors, recipe.options)
     if parent:

@@ -1,5 +1,7 @@
 """Where, and in what precision, training runs fastest."""
 
+from functools import cache
+
 import torch
 
 
@@ -9,6 +11,7 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+@cache
 def best_precision(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware has it. Never float16, whose range gives non-finite losses on some cards."""
     if device.type == "cuda":
@@ -16,3 +19,7 @@ def best_precision(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+def fast_arithmetic(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=best_precision(device) is torch.bfloat16)

@@ -28,7 +28,7 @@ def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> bool:
                 events.write(json.dumps(event) + "\n")
             report(event)
 
-    with _stopping_on_signals(folder / STOP_NAME), _explaining_memory():
+    with stopping_on_signals(folder / STOP_NAME), _explaining_memory():
         calibration = min(LONGEST_CALIBRATION, CALIBRATION_SHARE * plan.recipe.minutes * 60)
         run = Run(plan, folder, record, started, calibration + CLOSING_SECONDS)
         run.source.on_unreadable = lambda error: record({"event": "warning", "message": f"{error}; it is left out"})
@@ -43,7 +43,7 @@ def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> bool:
 
 
 @contextmanager
-def _stopping_on_signals(stop_file: Path) -> Iterator[None]:
+def stopping_on_signals(stop_file: Path) -> Iterator[None]:
     signals = (signal.SIGINT, signal.SIGTERM)
     handlers = [signal.signal(number, lambda *_: stop_file.touch()) for number in signals]
     try:

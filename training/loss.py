@@ -12,7 +12,7 @@ from training.batch import Batch
 from training.network import FIRST_CLASS, OBJECTNESS, Network
 
 BOX_GAIN = 3.0
-_cross_entropy = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
+cross_entropy = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
 
 
 def complete_iou(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
@@ -27,8 +27,11 @@ def complete_iou(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
     return overlap - distance - shape * (shape / (1 - overlap + shape + 1e-7)).detach(), overlap
 
 
-def detection_loss(network: Network, heads: list[Tensor], batch: Batch) -> Tensor:
-    """The box, objectness and class terms, each per assigned prediction so that crop size does not matter."""
+def detection_loss(network: Network, heads: list[Tensor], batch: Batch, spared: list[Tensor] | None = None) -> Tensor:
+    """The box, objectness and class terms, each per assigned prediction so that crop size does not matter.
+
+    `spared` marks, for each head, predictions that are not to be taken for background.
+    """
     tensor = partial(torch.as_tensor, device=heads[0].device)
     corners = tensor(batch.boxes)
     truths = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]], 1)
@@ -45,9 +48,11 @@ def detection_loss(network: Network, heads: list[Tensor], batch: Batch) -> Tenso
         wanted = logits.new_zeros(len(logits))
         wanted[positions] = overlap.detach()
         counted = tensor(assignment.counted).flatten().repeat_interleave(head.shape[3]).float()
+        if spared:
+            counted[spared[level].flatten()] = 0
         counted[positions] = 1
-        objectness = _cross_entropy(logits[:, OBJECTNESS], wanted, counted)
-        naming = _cross_entropy(chosen[:, FIRST_CLASS:], classes[objects])
+        objectness = cross_entropy(logits[:, OBJECTNESS], wanted, counted)
+        naming = cross_entropy(chosen[:, FIRST_CLASS:], classes[objects])
         terms.append(torch.stack([BOX_GAIN * (1 - fit).sum(), objectness, naming]))
         assigned += len(positions)
     return torch.stack(terms).sum(0) / max(assigned, len(batch.pixels))

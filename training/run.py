@@ -31,6 +31,7 @@ CHECKPOINT_SECONDS = 30
 REPORT_SECONDS = 0.5
 VALIDATIONS = 8
 OBJECTS_PER_CROP = 3
+FINE_TUNING_RATE = 0.12  # Of the rate for training from nothing.
 
 Report = Callable[[dict[str, Any]], None]
 MakeSource = Callable[[Sequence[Sample], Sequence[str], float], NativeScale]
@@ -66,14 +67,17 @@ class Run:
             self._resume(state)
         else:
             network, self.card = team.from_leader(lambda: first_network(plan, self._object_sizes()))
-            self.learner = Learner(network, recipe.optimiser, len(dataset.classes), plan.start is not None)
+            self.learner = Learner(network, recipe.optimiser, len(dataset.classes))
+            # Dreaming takes about a twentieth of a short run.
+            self.learner.prepare((self.budget.steps or int(self.budget.seconds * 4)) // 20)
 
     def train(self) -> bool:
         """True if the budget was used up, false if the run was asked to stop."""
         progress, stopping = self.budget.progress, False
         while progress < 1 and not stopping:
             self._step_began, steps = time.monotonic(), self.learner.steps
-            self._losses.append(self.learner.learn(self._batch(steps), rate_factor(steps, progress)))
+            rate = rate_factor(steps, progress) * (FINE_TUNING_RATE if self.plan.start else 1)
+            self._losses.append(self.learner.learn(self._batch(steps), rate))
             progress, stopping = team.from_leader(self._after_step)
         return progress >= 1
 
@@ -123,7 +127,7 @@ class Run:
         learner, provenance = self.learner, self.card.provenance | {"steps": self.learner.steps}
         fitness = 0.0
         if self.validation:
-            found = self.validation.detect(learner.average, learner.device, learner.precision)
+            found = self.validation.detect(learner.average, learner.device)
             precision = self.validation.score(found)
             scores = {"map50": round(precision.map50, 2), "map": round(precision.map, 2)}
             shown = [each.above(self.card.confidence) for each in found]
@@ -144,7 +148,7 @@ class Run:
         plan = self.plan
         self.card = Card.from_metadata(state["card"], self.folder / CHECKPOINT_NAME)
         network = network_of(self.card)
-        self.learner = Learner(network, plan.recipe.optimiser, len(plan.dataset.classes), plan.start is not None)
+        self.learner = Learner(network, plan.recipe.optimiser, len(plan.dataset.classes))
         self.learner.restore(state)
         self.budget.progress, self._best = state["progress"], state["best"]
         self.budget.started -= state["seconds"]

@@ -7,6 +7,7 @@ from core.detections import Detections
 from inference.coco import Precision, Truth, average_precision
 from inference.settings import Settings
 from inference.suppression import decode
+from training.device import fast_arithmetic
 from training.mosaic import make_batch
 from training.network import Network
 from training.sources import NativeScale
@@ -29,10 +30,10 @@ class Validation:
         ]
 
     @torch.no_grad()
-    def detect(self, network: Network, device: torch.device, precision: torch.dtype) -> list[Detections]:
+    def detect(self, network: Network, device: torch.device) -> list[Detections]:
         found = []
         for batch in self.batches:
-            with torch.autocast(device.type, precision, enabled=precision is not torch.float32):
+            with fast_arithmetic(device):
                 predictions = network.predict(torch.from_numpy(batch.pixels).to(device))
             found += [decode(each, Settings(floor=0.01)) for each in predictions.cpu().numpy()]
         return found
