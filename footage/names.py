@@ -31,6 +31,7 @@ _PATTERNS = [
 _EPOCH = re.compile(r"(?<!\d)(1[2-9]\d{8})(\d{3})?(?!\d)")
 _CHANNEL = re.compile(r"(?<![a-z])(?:ch|chn|channel|cam|camera)[-_ ]?\d{1,3}(?!\d)", re.IGNORECASE)
 _TIME_FOLDER = re.compile(r"(?:19|20)\d\d(?:[-_.]?\d\d){0,3}|\d\d?[-_.]\d\d?[-_.]20\d\d")
+_SERIAL = re.compile(r"(?:(?:^|[-_ ])\d+|(?<!\d)0\d+|\(\d+\))$")
 _PUNCTUATION = " -_.,#@()[]"
 
 
@@ -67,7 +68,7 @@ def camera_name(path: PurePath, root: PurePath) -> str:
     named = time_in_name(path)
     if named is None:
         channel = _CHANNEL.search(path.stem)
-        name = path.stem[: channel.end()] if channel else re.sub(r"[\d()]+$", "", path.stem)
+        name = path.stem[: channel.end()] if channel else _SERIAL.sub("", path.stem)
     elif channel := _CHANNEL.search(named.before):
         name = named.before[: channel.end()]
     elif channel := _CHANNEL.search(named.after):
@@ -75,7 +76,12 @@ def camera_name(path: PurePath, root: PurePath) -> str:
     else:
         word = re.fullmatch(r"[-_ ]+([^\W\d_][\w ]*)", named.after)
         name = re.sub(r"^\d{3,}[-_ ]*$", "", named.before) or (word[1] if word else "")
-    return "/".join(filter(None, [*folders, name.strip(_PUNCTUATION)])) or root.name or "camera"
+    return printable("/".join(filter(None, [*folders, name.strip(_PUNCTUATION)])) or root.name or "camera")
+
+
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()
 
 
 def _moment(parts: dict[str, str | None]) -> tuple[datetime, bool]:

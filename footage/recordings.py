@@ -20,7 +20,7 @@ from footage.cameras import Camera
 from footage.clock import Clock
 from footage.container import BARE_FORMATS, open_container, read_packets, video_stream
 from footage.index import ASSUMED_FPS, load_index
-from footage.names import camera_name, time_in_name
+from footage.names import camera_name, printable, time_in_name
 from footage.video import VIDEO_SUFFIXES, Video
 
 FINGERPRINT_BYTES = 1 << 18
@@ -48,6 +48,10 @@ class Recording:
     @property
     def end(self) -> float:
         return self.start + self.duration
+
+    @property
+    def name(self) -> str:
+        return printable(self.path.name)
 
     @property
     def guessed(self) -> bool:

@@ -77,6 +77,8 @@ class Trail:
 
     def fitted(self, size: Size) -> "Trail":
         """Its path on a picture of another size."""
+        if size == self.size:
+            return self
         across, down = size[0] / self.size[0], size[1] / self.size[1]
         return replace(self, path=self.path * [1, across, down, across, down], size=size)
 

@@ -119,6 +119,6 @@ def _show(store: "Store", as_json: bool) -> None:
         rows = [(start, end - start, kind) for (start, end), kind in each.holes]
         for file in each.recordings:
             about = "; ".join(["time guessed" if file.guessed else f"time from {file.clock}", *faults(store, file)])
-            rows.append((file.start, file.duration, f"{file.path.name} ({about})"))
+            rows.append((file.start, file.duration, f"{file.name} ({about})"))
         for start, length, text in sorted(rows):
             print(f"  {camera.local(start):%Y-%m-%d %H:%M:%S %z}  {offset_text(length)}  {text}")

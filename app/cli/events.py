@@ -74,7 +74,7 @@ def _cells(event: "Event") -> list[str]:
 
     recording = event.recording
     when = f"{recording.local(event.start):%Y-%m-%d %H:%M:%S}{' (guessed)' * recording.guessed}"
-    where = f"{recording.path.name} at {offset_text(event.start)}"
+    where = f"{recording.name} at {offset_text(event.start)}"
     marks = f"{event.verdict} {' '.join(event.note.split())}"
     return [str(event.id), when, f"{event.dwell:.1f} s", event.label, recording.camera.name, where, marks]
 

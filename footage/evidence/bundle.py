@@ -15,7 +15,7 @@ from typing import Any
 
 import jinja2
 
-from core.errors import FileError
+from core.errors import FileError, UserError
 from core.images import save_image
 from core.picture import Pixels
 from footage.coverage import coverage, faults
@@ -58,6 +58,8 @@ class Exhibit:
 
 def export(store: Store, numbers: Sequence[int], folder: Path, options: Options) -> Generator[float, None, None]:
     """Yields the share done; close it to cancel. With no events it writes the coverage report alone."""
+    if isinstance(options.since, int | float) or isinstance(options.until, int | float):
+        raise UserError("a report's period is on the wall clock: give a time of day, or a date and time")
     events = list(store.events(dict.fromkeys(numbers)))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise FileError(folder, "it exists already, and evidence is never overwritten")

@@ -49,7 +49,7 @@ class Overlay:
         self._tag(canvas, f"×{side / (window[2] - window[0]):.1f}", (left, top + side), self._colour)
         recording = self._part.recording
         when = f"{recording.local(time):%Y-%m-%d %H:%M:%S %z}{' (time guessed)' * recording.guessed}"
-        caption = f"{when}    {recording.camera.name}".encode(errors="replace").decode()
+        caption = f"{when}    {recording.camera.name}"
         cv2.putText(canvas, caption, (self._text // 2, height + round(1.4 * self._text)), INK, self._font, self._text)
         return canvas
 

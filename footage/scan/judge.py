@@ -10,7 +10,7 @@ from core.boxes import areas, as_boxes, centres, grown, iou, sides
 from footage.scan.observer import Lens, Notes
 from footage.scan.scenery import HEAT_CELL, Patch
 from footage.scan.tracklet import Tracklet
-from footage.scan.visits import PERSON, chained, join, joined_up, shared_areas, travel
+from footage.scan.visits import MOST_GLIMPSES, PERSON, chained, join, joined_up, shared_areas, travel
 from footage.trail import Trail, View
 from inference.stills import detect_regions
 
@@ -18,6 +18,7 @@ SURELY_MOVED = 1.5  # its own lengths
 MOVED = 0.4
 NOVEL_SHARE = 0.12
 RESTLESS_SECONDS = 4.0
+SPARSE_LOOKS = 1.7  # a second
 SHADOW = 0.6  # Motion this many lengths from a detected thing is its own: a shadow, a door, a dog on a lead.
 
 
@@ -40,7 +41,13 @@ def judge(notes: Notes, lens: Lens) -> list[Trail]:
                 changes.append(part)
             elif whole and len(part.path) == 1 and _novel(patches, part, notes):
                 glimpses.append(part)
-    changes += [reduce(join, chain) for chain in chained(glimpses, least=4)]
+    # In slow footage a visitor may be in one frame only.
+    sparse = len(notes.clutter) < SPARSE_LOOKS * (notes.snapshots.frames[-1].time - notes.snapshots.frames[0].time)
+    chains = chained(glimpses, least=3 if sparse else 4)
+    changes += [reduce(join, chain) for chain in chains]
+    if sparse and np.median(notes.clutter) <= MOST_GLIMPSES:
+        lone = (each for each in glimpses if not any(each in chain for chain in chains))
+        changes += [each for each in lone if areas(each.boxes)[0] >= lens.settings.smallest**2 / 2]
     return [*joined_up([*visits, *changes]), *joined_up(still)]
 
 

@@ -31,6 +31,8 @@ FAINTEST = 0.08
 AWAKE_SECONDS = 0.7  # A thing is followed for this long after it stops.
 RESTLESS_AFTER = 2.0  # seconds of motion in one place
 RESTLESS_LOOK_SECONDS = 2.0
+GRAIN_BOXES = 6
+FAINT_LEVELS = 10
 RAIN_BOXES = 8  # this many scattered changes, several times running
 MOST_CHANGES = 60  # followed in one frame; the network still sees them all
 MOVING_CONFIDENCE = 0.6  # of the model's usual threshold: motion is evidence too
@@ -82,7 +84,7 @@ class Observer:
         self._masks = [mask.scaled(first.size) for mask in lens.masks]
         self._recent = deque([first], maxlen=3)
         self._raining = False
-        self._examined = self._restless_look = first.time
+        self._examined, self._restless_look = first, first.time
         self._due = first.time + IDLE_STEP
         self._view = thumbnail(first)
         self._finder.step(first, first.time)
@@ -98,7 +100,7 @@ class Observer:
 
     def finish(self) -> Notes:
         last = self._recent[-1]
-        if last.time > self._examined:
+        if last is not self._examined:
             self._examine(last)
         self.notes.snapshots.close_with(last)
         return self.notes
@@ -106,20 +108,20 @@ class Observer:
     def _examine(self, frame: Frame) -> None:
         moving = self._moving(frame)
         lively, patches, restless = self._sort(frame, moving)
-        self.notes.heat.add(moving, frame.time, min(frame.time - self._examined, 1.0))
+        self.notes.heat.add(moving, frame.time, min(frame.time - self._examined.time, 1.0))
         self._follow_changes(frame, patches)
         if len(restless) and frame.time >= self._restless_look + RESTLESS_LOOK_SECONDS:
             lively, self._restless_look = np.concatenate([lively, restless]), frame.time
         shown = self._follow_things(frame, lively)
         step = min(max(BUSY_STEP, shown / PIXELS_A_SECOND), LONGEST_STEP) if patches or self._awake else IDLE_STEP
         self.notes.snapshots.offer(frame)
-        self._examined, self._due = frame.time, frame.time + step
+        self._examined, self._due = frame, frame.time + step
 
     def _moving(self, frame: Frame) -> Boxes:
         quick = len(self._recent) == 3 and frame.time - self._recent[0].time < 0.25
         motion = self._finder.step(_Steadied(self._recent) if self._raining and quick else frame, frame.time)
         boxes, before, self._view = motion.boxes, self._view, thumbnail(frame)
-        blind, span = is_blind(self._view), (self._examined, frame.time)
+        blind, span = is_blind(self._view), (self._examined.time, frame.time)
         if motion.everywhere and not frame.damaged:
             if not same_view(self._view, before):
                 boxes, blind = as_boxes([0, 0, *self.size]), True
@@ -129,7 +131,19 @@ class Observer:
             self.notes.blind.append(span)
         for mask in self._masks:
             boxes = boxes[[not _within(box, mask) for box in boxes.tolist()]]
-        return boxes
+        return self._without_grain(boxes, frame) if len(boxes) >= GRAIN_BOXES else boxes
+
+    def _without_grain(self, boxes: Boxes, frame: Frame) -> Boxes:
+        """At night, compressed noise gives specks everywhere. Keep what changed much more than most of them did."""
+        now, before = frame.grey, self._examined.grey
+        change = np.array(
+            [
+                cv2.norm(now[y1:y2, x1:x2], before[y1:y2, x1:x2], cv2.NORM_L2SQR)
+                for x1, y1, x2, y2 in boxes.astype(int).tolist()
+            ]
+        )
+        faintest_thing = FAINT_LEVELS**2 * self._lens.settings.smallest**2 / 3
+        return boxes[change >= min(faintest_thing, 5 * np.median(change))]
 
     def _sort(self, frame: Frame, moving: Boxes) -> tuple[Boxes, list[tuple[list[float], Patch]], Boxes]:
         """The places to look at now, those among them that may hold a thing, and those that only sway."""

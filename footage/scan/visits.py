@@ -14,7 +14,7 @@ from footage.trail import MOTION, Trail
 LONGEST_HIDDEN = 6.0  # seconds out of sight, on a steady course
 LONGEST_PAUSE = 120.0  # A vehicle that stands for longer has arrived, and leaving is another event.
 LONGEST_WAIT = 1800.0  # A person who stands for this long is still on the same visit.
-LONGEST_LEAP = 6.0  # its own lengths, between two frames examined
+LONGEST_LEAP = 8.0  # its own lengths, between two frames examined
 MOST_GLIMPSES = 4  # More at once are rain or snow.
 PERSON = "person"
 
@@ -74,6 +74,7 @@ def best_match(earlier: Sequence[Trail], trail: Trail) -> int | None:
 
 def join(first: Trail, second: Trail) -> Trail:
     """Where both cover a moment, a detection counts before motion, and the longer trail before the shorter."""
+    second = second.fitted(first.size)
     main, other = sorted((first, second), key=lambda trail: (bool(trail.votes), trail.end - trail.start), reverse=True)
     path = np.concatenate([other.path[other.times < main.start], main.path, other.path[other.times > main.end]])
     if first.still and second.still:
@@ -109,7 +110,10 @@ def doubt(first: Trail, second: Trail) -> float:
     if second.start < first.start:
         first, second = second, first
     gap = second.start - first.end
-    if first.size != second.size or (gap > LONGEST_HIDDEN and not (first.stays or first.label == MOTION)):
+    if gap > LONGEST_HIDDEN and not (first.stays or first.label == MOTION):
+        return math.inf
+    second = second.fitted(first.size)
+    if (gap > LONGEST_HIDDEN or first.still or second.still) and _far_apart(first, second):
         return math.inf
     if first.still or second.still:
         return _doubt_at_rest(first, second)
@@ -166,6 +170,11 @@ def _doubt_at_rest(first: Trail, second: Trail) -> float:
     if first.still:
         return 1 - shares[1] if same and second.still else math.inf
     return 0.5 if same and waits else math.inf
+
+
+def _far_apart(first: Trail, second: Trail) -> bool:
+    """A quick test that spares most pairs the others."""
+    return math.dist(first.path[-1, 1:3], second.path[0, 1:3]) > 6 * max(first.length, second.length)
 
 
 def _patience(trail: Trail) -> float:

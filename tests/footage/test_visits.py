@@ -125,3 +125,19 @@ def test_a_visit_that_runs_into_the_next_file_is_one_event(yard):
     assert event.dwell == pytest.approx(8, abs=0.6)
     assert [part.recording.path.stem[-2:] for part in event.parts] == ["00", "08"]
     assert len(yard.events(since=yard.at("22:00:10"))) == 1
+
+
+def test_a_visit_goes_on_when_the_recorder_changes_size(yard):
+    walker = ("person", (1, 20, 100), (7, 260, 100))
+    yard.film(4, walker)
+    yard.film(4, walker, name="gate_20240601_220004.mp4", since=4, weather=lambda rgb, _: cv2.resize(rgb, (480, 360)))
+    assert [len(event.parts) for event in yard.scan()] == [2]
+
+
+def test_night_grain_is_no_event_and_hides_no_visitor(yard):
+    def night(rgb, time):
+        grain = cv2.resize(np.random.default_rng(round(time * 10)).normal(0, 3, (60, 80)), (320, 240))
+        return (rgb * 0.25 + grain[..., None]).clip(0).astype(np.uint8)
+
+    yard.film(12, ("fox", (4, 30, 200), (8, 180, 180)), weather=night)
+    assert told(yard.scan()) == [("motion", 4, 8)]
