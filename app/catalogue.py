@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from app import library
-from core.errors import FileError
+from core.errors import FileError, describe
 from inference.card import Card
 from inference.model import Model
 from resources import STARTER_MODELS
@@ -65,9 +66,9 @@ def entry(name: str) -> Entry:
     origin = "starter" if name in STARTER_MODELS else str(stored.get("origin", "imported"))
     card, fault, scores = None, "", []
     try:
-        card, scores = Model(file, threads=1).card, _scores(_scores_file(file))
-    except FileError as error:
-        fault = error.cause
+        card, scores = _card(file, _digest(file)), _scores(_scores_file(file))
+    except (FileError, OSError) as error:
+        fault = describe(error)
     added, source = (str(stored.get(key, "")) for key in ("added", "source"))
     return Entry(name, file, name == library.default_model(), origin, added, source, card, fault, scores)
 
@@ -114,6 +115,12 @@ def _enter(file: Path, name: str, facts: dict[str, Any]) -> str:
     added = datetime.now().astimezone().isoformat(timespec="seconds")
     library.write_record(library.store(file, name).with_name(ENTRY_NAME), facts | {"added": added})
     return name
+
+
+@lru_cache(256)
+def _card(file: Path, digest: str) -> Card:
+    """Loading a model is slow, and the window lists them all often. `digest` tells when the file has changed."""
+    return Model(file, threads=1).card
 
 
 def _scores(path: Path) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from typing import IO
 import psutil
 
 PARENT_VARIABLE = "FARWATCH_PARENT"
+REFUSAL = "farwatch: "  # How a command begins the line that says what was wrong with its input.
 NICENESS = 10
 # Torch's threads otherwise spin while they wait for one that the user's own work has pushed off its core.
 YIELDING = {"OMP_WAIT_POLICY": "PASSIVE"}
@@ -31,12 +32,12 @@ def own_command() -> list[str]:
 
 
 def start_child(
-    arguments: Sequence[object], out: IO[bytes] | int, errors: IO[bytes] | int
+    arguments: Sequence[object], out: IO[bytes] | int, errors: IO[bytes] | int, feed: int = subprocess.DEVNULL
 ) -> "subprocess.Popen[bytes]":
     """`arguments` are those of the command line. Files are safer than pipes: they outlast the parent."""
     return subprocess.Popen(
         [*own_command(), *map(str, arguments)],
-        stdin=subprocess.DEVNULL,
+        stdin=feed,
         stdout=out,
         stderr=errors,
         env=YIELDING | dict(os.environ) | {PARENT_VARIABLE: str(os.getpid()), "PYTHONIOENCODING": "utf-8"},
@@ -62,8 +63,8 @@ def serve_parent() -> None:
 def last_words(errors: str, status: int) -> str:
     """Why a child failed, from what it wrote to stderr."""
     lines = errors.strip().splitlines() or [""]
-    if lines[-1].startswith("farwatch: "):
-        return lines[-1].removeprefix("farwatch: ")
+    if lines[-1].startswith(REFUSAL):
+        return lines[-1].removeprefix(REFUSAL)
     if status < 0:
         return "it was ended from outside, which usually means that the computer ran out of memory"
     return f"it ended unexpectedly ({lines[-1] or f'status {status}'})"

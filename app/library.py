@@ -18,6 +18,7 @@ DEFAULT_MODEL = "improved"  # Until the user chooses another.
 MODEL_NAME = "model.onnx"
 CHOICES_NAME = ".default.json"
 LONGEST_NAME = 60
+RESERVED = ("none", "detr")  # --from and --teacher give these a meaning of their own.
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]+')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # Windows allows no such folder.
 
@@ -61,6 +62,12 @@ def previous_default() -> str | None:
     return choices[-2] if len(choices) > 1 else None
 
 
+def rival_of(name: str) -> str:
+    """The model that one would most want to see beside this one."""
+    others = [default_model(), previous_default(), *STARTER_MODELS]
+    return next(other for other in others if other and other != name)
+
+
 def set_default(name: str) -> None:
     name = known_name(name)
     if name != default_model():
@@ -91,7 +98,7 @@ def free_name(wish: str) -> str:
     """A safe name like `wish` that no model has."""
     stem = safe_name(wish)
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if not _spelling(name))
+    return next(name for name in names if not _spelling(name) and name not in RESERVED)
 
 
 def store(file: Path, name: str) -> Path:

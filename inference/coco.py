@@ -36,7 +36,7 @@ class Truth:
     def ignored_for(self, class_id: int) -> Boxes:
         if self.ignored_classes is None:
             return self.ignored
-        return self.ignored[(self.ignored_classes == class_id) | (self.ignored_classes == ANY_CLASS)]
+        return self.ignored[np.isin(self.ignored_classes, (class_id, ANY_CLASS))]
 
 
 @dataclass(frozen=True)

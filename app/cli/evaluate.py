@@ -61,14 +61,14 @@ def command(
     from app.evaluation.report import write_report
     from app.evaluation.result import evaluate, is_result
     from converters.discover import read_dataset
-    from training.plan import PLAN_NAME, Plan
+    from training.plan import MODEL_NAME, PLAN_NAME, Plan
 
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise FileError(report, "a report's name must end in .html")
     if out and out.exists() and not is_result(out):
         raise FileError(out, "--out would overwrite something other than an earlier result")
     with nullcontext(_print_progress) if events else progress_bar("Evaluating") as progress:
-        if (source / PLAN_NAME).is_file():
+        if all((source / name).is_file() for name in (PLAN_NAME, MODEL_NAME)):
             dataset, models = Plan.load(source).dataset, models or [str(source)]
         else:
             dataset = read_dataset(source, images, save_folder=labels, class_file=classes, wrong_size=wrong_size)

@@ -49,7 +49,7 @@ def evaluate(dataset: Dataset, names: Sequence[str], choices: Choices, progress:
         }
         for index, ((name, model), (confidence, source)) in enumerate(zip(models.items(), confidences, strict=True))
     ]
-    boxes = [each for sample in trial.samples for each in sample.annotations if naming.counts(each)]
+    boxes = [each for sample in trial.samples for each in naming.objects(sample) if not each.difficult]
     if not rows[0]["objects"]:
         warnings.append("these images hold nothing to find, so only false alarms are counted")
     return {

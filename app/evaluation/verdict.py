@@ -32,7 +32,7 @@ def judge(result: Record) -> Verdict:
     before, after = result["models"]
     headline, trend = _conclusion(before, after)
     if trend < 0 and 2 * result["model_labelled"].get(before["name"], 0) > result["objects"]:
-        headline, trend = f"{before['name']} made these labels, so judge on your footage", 0
+        headline, trend = "The old model made these labels, so judge on your footage", 0
     found = f"Found, of {count_of(result['objects'], 'object')}"
     changes = (
         _change(found, "tp", before, after, 1, "Labelled objects that the model put a box on. More is better."),
@@ -50,20 +50,21 @@ def _conclusion(before: Record, after: Record) -> tuple[str, int]:
     old, new = (model["fp"] + model["fn"] for model in (before, after))
     gain = (old - new) / math.sqrt(max(old + new, 1))
     if abs(gain) < LIKELY:
-        return f"The new model is about as good as {before['name']}", 0
+        return "The new model is about as good as the old", 0
     # A model that finds next to nothing also makes few mistakes.
     if (after["f1"] - before["f1"]) * gain <= 0:
         trade = "finds more, but with more" if after["tp"] > before["tp"] else "finds less, but with fewer"
         return f"The new model {trade} false alarms", 0
     hedge = "" if abs(gain) >= CLEAR else "probably "
-    return f"The new model is {hedge}{'better' if gain > 0 else 'worse'} than {before['name']}", 1 if gain > 0 else -1
+    return f"The new model is {hedge}{'better' if gain > 0 else 'worse'}", 1 if gain > 0 else -1
 
 
 def _basis(result: Record) -> str:
-    images = count_of(result["images"], "image")
-    if result["models"][1]["trained_on"]:
+    (before, after), images = result["models"], count_of(result["images"], "image")
+    if after["trained_on"]:
         return f"It was tried on {images} that it learnt from, which flatters it. Label more images and train again."
-    sentences = [f"Both were tried on {images} that the new model did not learn from."]
+    unseen = "that the old one had learnt from, which flatters the old" if before["trained_on"] else "new to both"
+    sentences = [f"Old (“{before['name']}”) and new were tried on {images} {unseen}."]
     if 2 * sum(result["model_labelled"].values()) > result["objects"]:
         sentences.append("A model made those labels, so the figures show agreement with it.")
     if result["objects"] < FEW_OBJECTS:

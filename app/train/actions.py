@@ -19,7 +19,7 @@ ACTIONS = (
     Action("library", "Model library", ("Ctrl+M",), "bookshelf", "Models", "All your models", checkable=True),
     Action("make_default", "Make it the default", (), "", "Models", "Use this model wherever none is chosen"),
     Action("restore_default", "Change the default back", (), "", "Models", "Return to the default before this one"),
-    Action("compare_model", "Compare on footage", (), "", "Models", "Play your footage with it beside the default"),
+    Action("compare_model", "Compare on footage", (), "", "Models", "Play your footage with it beside another"),
     Action("rename_model", "Rename…", (), "", "Models", separated=True),
     Action("export_model", "Export…", (), "", "Models", "Save a copy, to import on another computer"),
     Action("remove_model", "Delete…", (), "", "Models"),

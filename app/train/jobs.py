@@ -121,6 +121,6 @@ def stored_jobs() -> list[Job]:
         with suppress(LookupError, TypeError, ValueError):
             if stored.pop("format") <= FORMAT_VERSION:
                 state = State(stored["state"])
-                typed = {"kind": Kind(stored["kind"]), "state": State.INTERRUPTED if state.live else state}
-                jobs.append(Job(path.parent, **stored | typed))
+                stored |= {"kind": Kind(stored["kind"]), "state": State.INTERRUPTED if state.live else state}
+                jobs.append(Job(path.parent, **stored))
     return sorted(jobs, key=lambda job: str(job.created))

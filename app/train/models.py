@@ -26,7 +26,8 @@ class Models:
     def __init__(self, workspace: "TrainWorkspace") -> None:
         self.entries: list[Entry] = []
         self._workspace, self._shell, self._shelf = workspace, workspace.shell, workspace.shelf
-        self._reader, self._importer = workspace.worker(), workspace.worker("Importing")
+        self._reader, self._writer = workspace.worker(), workspace.worker()
+        self._importer = workspace.worker("Importing")
         self._wanted = ""  # The model to select when the list is next read.
         self._shell.models_changed.connect(self.refresh)
         self._shelf.grid.itemSelectionChanged.connect(self._show_chosen)
@@ -57,7 +58,8 @@ class Models:
     def update_commands(self) -> None:
         entry, enable = self.chosen, self._workspace.enable
         own = bool(entry and entry.origin != "starter")
-        enable(bool(entry and entry.card and not entry.default), "make_default", "compare_model")
+        enable(bool(entry and entry.card and not entry.default), "make_default")
+        enable(bool(entry and entry.card), "compare_model")
         enable(own, "rename_model")
         enable(own and not (entry and entry.default), "remove_model")
         enable(bool(entry), "export_model")
@@ -68,7 +70,7 @@ class Models:
 
     def make_default(self, name: str) -> None:
         previous = library.default_model()
-        catalogue.make_default(name)
+        library.set_default(name)
         self._shell.models_changed.emit()
         back = ("Change back", self._workspace.commands["restore_default"].trigger)
         self._shell.messages.say(f"{name} is now the default model, in place of {previous}.", back)
@@ -108,7 +110,7 @@ class Models:
         self._shell.messages.say(f"{name} is the default model again.")
 
     def _compare(self, name: str) -> None:
-        self._workspace.compare((library.default_model(), name))
+        self._workspace.compare((library.rival_of(name), name))
 
     def _choose_file(self) -> None:
         kinds = f"Models ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
@@ -126,8 +128,7 @@ class Models:
 
     def _export(self, name: str) -> None:
         if path := self._workspace.ask_save("Export the model", f"{name}.onnx", "Models (*.onnx)"):
-            library.export(name, path)
-            self._shell.messages.say(f"Saved {path}")
+            self._writer.run(lambda _: library.export(name, path), lambda _: self._shell.messages.say(f"Saved {path}"))
 
     def _remove(self, name: str) -> None:
         if self._workspace.confirm(f"Delete the model {name} from the library?"):

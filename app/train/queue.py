@@ -4,16 +4,17 @@ import shutil
 import subprocess
 from collections import deque
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.catalogue import add_run
-from app.children import last_words, start_child
+from app.children import REFUSAL, last_words, start_child
 from app.train.course import PREPARING, SCORING, Course
 from app.train.jobs import OUTPUT_NAME, Job, State, stored_jobs
 from app.workers import Worker
 from core.errors import UserError, describe
-from training.plan import STOP_NAME
+from training.plan import CHECKPOINT_NAME, STOP_NAME
 
 POLL_MS = 250
 PATIENCE_SECONDS = 8  # On closing, for the trainer to write its checkpoint.
@@ -80,8 +81,8 @@ class JobQueue(QObject):
 
     def _ask_to_stop(self, job: Job) -> None:
         if not self._child:
-            return None
-        if not self._scoring:
+            return
+        if not self._scoring and self.course(job).stage != PREPARING:  # Until then, there is nothing to save.
             with suppress(OSError):  # A full disk may refuse even an empty file.
                 (job.folder / STOP_NAME).touch()
                 return
@@ -116,7 +117,7 @@ class JobQueue(QObject):
             with (job.folder / OUTPUT_NAME).open("ab") as output:
                 self._child = start_child(command, output, subprocess.STDOUT)
         except OSError as error:
-            self._end(job, State.FAILED, describe(error))
+            self._fail(job, describe(error))
         else:
             job.pid = self._child.pid
             self._set(job, job.state)
@@ -124,33 +125,38 @@ class JobQueue(QObject):
     def _after_step(self, job: Job, status: int) -> None:
         course = self.course(job)
         course.catch_up()
-        if status and job.state is State.STOPPING and not course.last_line.startswith("farwatch: "):
-            self._end(job, State.STOPPED)
-        elif status:
-            self._end(job, State.FAILED, _full_disk(job) or last_words(course.last_line, status))
-        elif self._scoring:
-            self._end(job, State.FINISHED if job.trained or not job.trains else State.STOPPED)
-        elif job.model_file.exists():
+        if status and (job.state is not State.STOPPING or course.last_line.startswith(REFUSAL)):
+            job.fault = job.fault or _full_disk(job) or last_words(course.last_line, status)
+        if self._scoring:
+            self._end(job, complete=not status and (job.trained or not job.trains))
+        elif job.model_file.exists():  # However the training ended, its best model is worth a look.
             job.trained, job.state = course.finished, State.RUNNING
             self._enter_model(job)
         else:
-            self._end(job, State.STOPPED)
+            self._end(job)
 
     def _enter_model(self, job: Job) -> None:
         def entered(name: str) -> None:
             self.model_added.emit()
             if job.state is State.STOPPING:
-                self._end(job, State.STOPPED)
+                self._end(job)
             else:
                 self._launch(job, job.scoring_command(name), scoring=True)
 
         self.course(job).begin(SCORING)
         self._set(job, job.state)
-        self._librarian.run(lambda _: add_run(job.folder), entered, lambda fault: self._end(job, State.FAILED, fault))
+        self._librarian.run(lambda _: add_run(job.folder), entered, partial(self._fail, job))
 
-    def _end(self, job: Job, state: State, fault: str = "") -> None:
-        self.current, job.fault, job.pid = None, fault, 0
-        self._set(job, state)
+    def _fail(self, job: Job, fault: str) -> None:
+        job.fault = job.fault or fault
+        self._end(job)
+
+    def _end(self, job: Job, complete: bool = False) -> None:
+        self.current, job.pid = None, 0
+        self._set(job, State.FAILED if job.fault else State.FINISHED if complete else State.STOPPED)
+        if job.state is State.FINISHED:
+            with suppress(OSError):  # It is several times the size of the model, and there is nothing left to resume.
+                (job.folder / CHECKPOINT_NAME).unlink()
         self.ended.emit(job)
 
     def _set(self, job: Job, state: State) -> None:

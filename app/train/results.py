@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,9 +16,10 @@ from app.evaluation.result import read_result
 from app.evaluation.verdict import judge
 from app.train.jobs import Job
 from app.workspace import Request
-from converters.reports import count_of
+from core.annotations import Proposal
 from core.atomic import write_text
 from core.dataset import Annotation
+from core.errors import require_file
 from widgets.controls import text_label
 from widgets.dataset.gallery import SIDE, Crop
 from widgets.train.tables import table_card
@@ -38,13 +40,14 @@ class Results:
         self._workspace, self._page, self._mistakes = workspace, workspace.page, workspace.page.mistakes
         self._job: Job | None = None
         self._loaded = loaded
+        self._listed: list[tables.Record] = []
         self._reader, self._cutter, self._writer = workspace.worker(), workspace.worker(), workspace.worker("Saving")
         for kind, title in pictures.MISTAKES.items():
             self._mistakes.kind.addItem(title, kind)
         self._mistakes.model.activated.connect(self._show_mistakes)
         self._mistakes.kind.activated.connect(self._show_mistakes)
         self._mistakes.wall.wanted.connect(self._cut)
-        self._mistakes.opened.connect(self._open_in_label)
+        self._mistakes.opened.connect(lambda: workspace.attempt(self._open_in_label))
         workspace.bind(save_report=self._save)
         self._clear()
 
@@ -96,9 +99,9 @@ class Results:
         model, kind = self.result["models"][view.model.currentIndex()], view.kind.currentData()
         for at, (each, title) in enumerate(pictures.MISTAKES.items()):
             view.kind.setItemText(at, f"{title}: {model[COUNTS[each]]:,}")
-        listed = model[kind]
+        listed = self._listed = model[kind]
         view.wall.show_crops([(Path(each["image"]), Annotation(each["label"], tuple(each["box"]))) for each in listed])
-        cut = f" The first {count_of(len(listed), 'mistake')} are shown." if len(listed) < model[COUNTS[kind]] else ""
+        cut = f" The first {len(listed):,} are shown." if len(listed) < model[COUNTS[kind]] else ""
         view.hint.setText(HINTS[kind] + cut if listed else "There are none.")
 
     def _cut(self, crops: list[Crop]) -> None:
@@ -107,8 +110,20 @@ class Results:
         self._cutter.stream(lambda _: crop_pictures(crops, side), wall.add_pictures)
 
     def _open_in_label(self) -> None:
-        if self.result and (crop := self._mistakes.wall.current):
-            self._workspace.shell.open_in("label", Request(Path(self.result["dataset"]), crop[0], crop[1].box))
+        """A false alarm waits there as a proposal, in case it is a real object."""
+        shell, crop = self._workspace.shell, self._mistakes.wall.current
+        if not (self.result and crop):
+            return
+        image, annotation = crop
+        require_file(image)
+        if score := self._listed[self._mistakes.wall.currentIndex().row()].get("score"):
+            from app.label.workspace import LabelWorkspace
+
+            label = shell.workspace("label")
+            assert isinstance(label, LabelWorkspace)
+            proposal = Proposal(replace(annotation, model=self._mistakes.model.currentText()), score)
+            label.proposing.proposals.sent[image] = [proposal]
+        shell.open_in("label", Request(Path(self.result["dataset"]), image=image, box=annotation.box))
 
     def _save(self) -> None:
         result, workspace = self.result, self._workspace

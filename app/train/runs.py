@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from core.errors import FileError
 from core.images import load_image
 from core.picture import Pixels
 from training.plan import PREVIEW_NAME
+from widgets.style import plain_tip
 
 if TYPE_CHECKING:
     from app.train.workspace import TrainWorkspace
@@ -34,13 +36,17 @@ class Runs:
         self.results = Results(workspace, self.refresh)
         self._pictures, self._librarian = workspace.worker(), workspace.worker()
         self._pictured: object = None
+        self._task = workspace.shell.messages.add_task("Train")
+        self._task.cancel_button.setText("Show")
+        self._task.cancelled.connect(lambda: self._bring_up(self._queue.current))
         self._queue.changed.connect(self.refresh)
-        self._queue.progressed.connect(self.refresh)
+        self._queue.changed.connect(self.show_task)
+        self._queue.progressed.connect(self._progressed)
         self._queue.ended.connect(self._announce)
         self._queue.model_added.connect(workspace.shell.models_changed)
         workspace.shell.models_changed.connect(self.refresh)
         workspace.commands["train"].enabledChanged.connect(self.refresh)
-        workspace.panel.jobs.currentRowChanged.connect(lambda row: row >= 0 and self.select(self._queue.jobs[-1 - row]))
+        workspace.panel.jobs.currentRowChanged.connect(self._select_row)
         acts = {"stop": self._queue.stop, "resume": self._resume, "remove_job": self._remove}
         acts |= {"compare": self._compare, "adopt": self._adopt, "correct": self._correct}
         workspace.bind(**{name: self._on_job(act) for name, act in acts.items()})
@@ -76,6 +82,25 @@ class Runs:
         self._update_commands(job)
         if job:
             self._show(job, self._queue.course(job))
+
+    def show_task(self) -> None:
+        """In the other workspaces, the message bar shows how the running job is getting on."""
+        job = self._queue.current
+        wanted = job is not None and not self._workspace.isVisible()
+        self._task.setVisible(wanted)
+        if job and wanted:
+            course = self._queue.course(job)
+            self._task.set_progress(course.progress, 1)
+            self._task.setToolTip(plain_tip(f"{job.name}: {wording.status(job, course)}"))
+
+    def _progressed(self) -> None:
+        if self._workspace.isVisible():
+            self.refresh()
+        self.show_task()
+
+    def _select_row(self, row: int) -> None:
+        if row >= 0:
+            self.select(self._queue.jobs[-1 - row])
 
     def _update_commands(self, job: Job | None) -> None:
         enable, state = self._workspace.enable, job and job.state
@@ -133,15 +158,15 @@ class Runs:
         self._queue.submit(job)
         self.select(job)
 
-    def _announce(self, job: Job) -> None:
-        """The user is probably at work elsewhere."""
-        shell = self._workspace.shell
-        self._workspace.models.refresh()
-
-        def look() -> None:
-            shell.visit("train")
+    def _bring_up(self, job: Job | None) -> None:
+        self._workspace.shell.visit("train")
+        if job in self._queue.jobs:
             self.select(job)
 
+    def _announce(self, job: Job) -> None:
+        """The user is probably at work elsewhere."""
+        shell, look = self._workspace.shell, partial(self._bring_up, job)
+        self._workspace.models.refresh()
         if job is self.job and shell.current is self._workspace and self._page.isVisible():
             return
         if job.state is State.FAILED:

@@ -136,7 +136,7 @@ class Starting:
             self._start_on_dataset(Kind.EVALUATE, [f"--model={name}" for name in models] + advanced.as_options(values))
 
         names = library.model_names()
-        ticked = {name: name in (library.default_model(), names[-1]) for name in names}
+        ticked = {name: name in (names[-1], library.rival_of(names[-1])) for name in names}
         subject = self.source.path.name if self.source else ""
         dialog = EvaluateDialog(self._workspace, subject, ticked, advanced.evaluation_fields())
         dialog.answered.connect(lambda *answer: self._workspace.attempt(evaluate, *answer))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMessageBox, QStackedWidget
 
 from app.train.actions import ACTIONS
@@ -13,7 +14,7 @@ from app.train.starting import Starting
 from app.window import MainWindow
 from app.workspace import Request, Workspace
 from core.errors import FileError
-from footage.video import VIDEO_SUFFIXES
+from footage.suffixes import VIDEO_SUFFIXES
 from training.importing import SUFFIXES as MODEL_SUFFIXES
 from widgets.controls import column, row
 from widgets.empty import EmptyState
@@ -65,11 +66,18 @@ class TrainWorkspace(Workspace):
             self.starting.ask_to_teach(request)
 
     def wants(self, path: Path) -> bool:
-        return path.is_dir() or path.suffix.lower() in (*DATASET_SUFFIXES, *VIDEO_SUFFIXES)
+        return path.is_dir() or path.suffix.lower() in {*DATASET_SUFFIXES, *VIDEO_SUFFIXES} - {".xml"}
 
     def entered(self) -> None:
         self.starting.follow()
         self.models.refresh()
+        self.runs.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.runs.show_task()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.runs.show_task()
 
     def shut_down(self) -> None:
         self.queue.shut_down()

@@ -117,7 +117,7 @@ def _confusion(shown: Sequence[Matching], count: int) -> NDArray[np.int64]:
         np.add.at(matrix, (np.append(each.truth.classes, count)[partners], each.found.classes), 1)
         unseen = each.missed
         unseen[partners[partners != UNPAIRED]] = False
-        np.add.at(matrix, (each.truth.classes[unseen], count), 1)
+        np.add.at(matrix[:, count], each.truth.classes[unseen], 1)
     return matrix
 
 

@@ -23,7 +23,7 @@ class Matching:
 
     @property
     def hits(self) -> NDArray[np.bool_]:
-        return self.partners != UNPAIRED
+        return np.not_equal(self.partners, UNPAIRED)
 
     def above(self, confidence: float) -> "Matching":
         shown = self.found.scores >= confidence

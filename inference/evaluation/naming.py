@@ -1,6 +1,8 @@
 """Which of a dataset's classes is which of a model's."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import compress
 from unicodedata import normalize
 
 import numpy as np
@@ -37,25 +39,25 @@ class Naming:
     def id_of(self, name: str) -> int:
         return self._ids.get(self._key(name), NOT_SCORED)
 
-    def counts(self, annotation: Annotation) -> bool:
-        return not (annotation.ignore or annotation.difficult) and self.id_of(annotation.label) != NOT_SCORED
-
     def lacking(self, model_classes: Sequence[str]) -> list[str]:
         known = {self.id_of(name) for name in model_classes}
         return [name for at, name in enumerate(self.classes) if at not in known]
 
-    def truth(self, sample: Sample) -> Truth:
-        """Boxes are clipped to the image, as detections are. One with no area cannot be found, and is passed over."""
+    def objects(self, sample: Sample) -> list[Annotation]:
+        """Those of `truth`, in its order. A box with no area in the image cannot be found, and is passed over."""
         objects = [each for each in sample.annotations if not each.ignore and self.id_of(each.label) != NOT_SCORED]
-        boxes = clipped(as_boxes([each.box for each in objects]), sample.size)
-        usable = sides(boxes).min(axis=1) > 0
-        regions = [(each.box, self._excused_by(each.label)) for each in sample.annotations if each.ignore]
+        usable = sides(clipped(as_boxes([each.box for each in objects]), sample.size)).min(axis=1) > 0
+        return list(compress(objects, usable))
+
+    def truth(self, sample: Sample) -> Truth:
+        """Boxes are clipped to the image, as detections are."""
+        objects, regions = self.objects(sample), [each for each in sample.annotations if each.ignore]
         return Truth(
-            boxes[usable],
-            np.array([self.id_of(each.label) for each in objects], np.int64)[usable],
-            as_boxes([box for box, _ in regions]),
-            np.array([each.difficult for each in objects], bool)[usable],
-            np.array([class_id for _, class_id in regions], np.int64),
+            clipped(as_boxes([each.box for each in objects]), sample.size),
+            np.array([self.id_of(each.label) for each in objects], np.int64),
+            as_boxes([each.box for each in regions]),
+            np.array([each.difficult for each in objects], bool),
+            np.array([self._excused_by(each.label) for each in regions], np.int64),
         )
 
     def translated(self, found: Detections, model_classes: Sequence[str]) -> Detections:
@@ -73,5 +75,6 @@ class Naming:
         return _folded(self._renamed(name))
 
 
+@cache
 def _folded(name: str) -> str:
     return normalize("NFC", name.strip()).casefold()

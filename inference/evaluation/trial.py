@@ -1,15 +1,15 @@
 """Runs several models over the same labelled images, and scores each."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
+from heapq import nlargest
+from itertools import compress
 
 import numpy as np
 
 from core.ahead import read_ahead
-from core.boxes import areas
+from core.boxes import Box
 from core.dataset import Sample
 from core.detections import Detections
 from core.errors import FileError
@@ -73,27 +73,35 @@ class Trial:
         }
 
     def _misses(self, shown: Sequence[Matching]) -> list[Record]:
-        """The largest first: they are the least excusable."""
-        boxes = [each.truth.boxes[each.missed] for each in shown]
-        classes = [each.truth.classes[each.missed] for each in shown]
-        found = [Detections.of(some, areas(some), ids) for some, ids in zip(boxes, classes, strict=True)]
-        return [record for record, _ in self._worst(found)]
+        """The largest first: they are the least excusable. Each box is as its label file has it."""
+        missed = (
+            (sample, each)
+            for sample, matching in zip(self.samples, shown, strict=True)
+            for each in compress(self._naming.objects(sample), matching.missed)
+        )
+        worst = nlargest(MOST_MISTAKES, missed, lambda pair: _area(pair[1].box))
+        return [self._mistake(sample, self._naming.id_of(each.label), each.box) for sample, each in worst]
 
     def _false_alarms(self, shown: Sequence[Matching]) -> list[Record]:
         """The surest first: they are often objects that nobody labelled."""
-        worst = self._worst([each.found[~each.hits] for each in shown])
-        return [record | {"score": round(score, 3)} for record, score in worst]
+        alarms = (
+            (sample, matching.found, at)
+            for sample, matching in zip(self.samples, shown, strict=True)
+            for at in np.flatnonzero(~matching.hits)
+        )
+        return [
+            self._mistake(sample, found.classes[at], found.boxes[at].astype(float).round(1))
+            | {"score": round(float(found.scores[at]), 3)}
+            for sample, found, at in nlargest(MOST_MISTAKES, alarms, lambda alarm: alarm[1].scores[alarm[2]])
+        ]
 
-    def _worst(self, per_image: Sequence[Detections]) -> Iterator[tuple[dict[str, Any], float]]:
-        owners = list(chain.from_iterable([at] * len(some) for at, some in enumerate(per_image)))
-        every = Detections.joined(per_image)
-        for at in np.argsort(-every.scores, kind="stable")[:MOST_MISTAKES]:
-            record = {
-                "image": str(self.samples[owners[at]].image.absolute()),
-                "label": self._naming.classes[every.classes[at]],
-                "box": every.boxes[at].astype(float).round(1).tolist(),
-            }
-            yield record, float(every.scores[at])
+    def _mistake(self, sample: Sample, class_id: int, box: Iterable[float]) -> Record:
+        label = self._naming.classes[class_id]
+        return {"image": str(sample.image.absolute()), "label": label, "box": list(map(float, box))}
+
+
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def _decoded(samples: Sequence[Sample], warn: Callable[[str], None]) -> Iterator[tuple[Sample, Still]]:

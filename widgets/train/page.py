@@ -47,8 +47,9 @@ class Mistakes(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.model, self.kind = QComboBox(accessibleName="Model"), QComboBox(accessibleName="Kind of mistake")
-        for combo in (self.model, self.kind):
+        self.model, self.kind = QComboBox(), QComboBox()
+        for combo, name in ((self.model, "Model"), (self.kind, "Kind of mistake")):
+            combo.setAccessibleName(name)
             combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.wall, self.hint = Wall(), ElidedLabel(role="muted")
         self.wall.setSelectionMode(Wall.SelectionMode.SingleSelection)
@@ -77,11 +78,14 @@ class JobPage(QWidget):
             LineChart("Precision against recall", "Recall, %", 100, 100),
             LineChart("F1 against confidence", "Confidence", 1, 100),
         ]
-        self.log = QPlainTextEdit(readOnly=True, accessibleName="Log")
+        self.log = QPlainTextEdit(readOnly=True)
+        self.log.setAccessibleName("Log")
         self.log.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._charts = QWidget()
         self._charts.setLayout(column(self.quality, self.loss, spacing=12))
-        samples = frame(column(text_label("What it finds so far", "heading"), (self.samples, 1), margin=12))
+        samples = frame(
+            column(text_label("What it finds, in pieces of images", "heading"), (self.samples, 1), margin=12)
+        )
         self.pages = {
             "Progress": _padded(self._charts, samples),
             "Scores": _padded(self.scores),

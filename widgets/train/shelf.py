@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -34,6 +33,5 @@ class Shelf(QWidget):
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for title, text in facts:
             value = ElidedLabel(text) if title in PATHS else text_label(text, wrap=True)
-            value.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
             form.addRow(text_label(title, "muted"), value)
         self.details.fill(*([table_card(scores)] if scores.rows else []), frame(form))

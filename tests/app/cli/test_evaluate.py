@@ -127,6 +127,15 @@ def test_images_that_a_model_trained_on_are_left_out_even_when_renamed(evaluate,
     assert "left out 4 images" in result["warnings"][0]
 
 
+def test_frames_beside_those_it_trained_on_are_left_out_too(evaluate, tmp_path):
+    data = labelled(tmp_path / "data", OBJECTS, 12)
+    for path in list(data.iterdir()):
+        path.rename(path.with_stem(f"clip_frame_{int(path.stem[2:]):04}"))
+    result = evaluate(data, "--model", trained_on(tmp_path / "m.onnx", data, ["train"] * 8 + [None] * 4))
+    scored = sorted(miss["image"][-8:-4] for miss in result["models"][0]["misses"])
+    assert scored == ["0009", "0010", "0011"]
+
+
 @pytest.mark.parametrize(("sides", "options"), [(["train"] * 3, []), (["train"] * 3 + ["test"], ["--split", "all"])])
 def test_scoring_on_trained_images_is_never_silent(evaluate, tmp_path, sides, options):
     data = labelled(tmp_path / "data", OBJECTS, len(sides))

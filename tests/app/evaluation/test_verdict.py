@@ -18,16 +18,16 @@ def result(before, after, objects=100, trained_on=0, labellers=()):
 @pytest.mark.parametrize(
     ("facts", "words", "trend"),
     [
-        (result((60, 30), (90, 5)), "is better than old", 1),
+        (result((60, 30), (90, 5)), "is better", 1),
         (result((80, 10), (86, 6)), "probably better", 1),
         (result((80, 10), (81, 9)), "about as good", 0),
         (result((100, 0), (100, 0)), "about as good", 0),
-        (result((90, 5), (60, 30)), "is worse than old", -1),
+        (result((90, 5), (60, 30)), "is worse", -1),
         (result((60, 300), (0, 0)), "finds less, but with fewer false alarms", 0),
         (result((0, 0), (90, 150)), "finds more, but with more false alarms", 0),
         (result((60, 30), (100, 0), trained_on=10), "too few images", 0),
         (result((0, 9), (0, 0), objects=0), "nothing to find", 0),
-        (result((100, 0), (80, 10), labellers={"old": 100}), "old made these labels", 0),
+        (result((100, 0), (80, 10), labellers={"old": 100}), "old model made these labels", 0),
     ],
 )
 def test_the_headline_claims_no_more_than_the_counts_show(facts, words, trend):
