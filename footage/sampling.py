@@ -24,6 +24,8 @@ CANDIDATES = 1200  # frames compared, unless so many are wanted that there would
 BACKGROUND_FRAMES = 9
 COMPARED_WIDTH = 640  # an 8 px object in 1080p still shows
 GRID = (48, 27)
+LIGHTING = 2.0  # how much a change of light weighs, beside changes of content
+COMMONPLACE = 10  # a place that always changes weighs this many times less
 NOISE, FULL_CHANGE = 12, 48  # grey levels
 
 
@@ -65,7 +67,7 @@ def most_different(
     `among` lists the only frames to consider, in order. Otherwise they are spread over the whole video.
     """
     if among is None:
-        among = range(0, video.frame_count, max(1, video.frame_count // max(CANDIDATES, 3 * count)))
+        among = _candidates(video, count)
     if count >= len(among):
         return list(among)
     size = (COMPARED_WIDTH, COMPARED_WIDTH * GRID[1] // GRID[0])
@@ -75,16 +77,37 @@ def most_different(
     signatures = [
         _signature(resized(video.frame(index).grey, size), background) for index in counted(among, len(among), progress)
     ]
-    return sorted(among[place] for place in _farthest_apart(np.array(signatures), count))
+    # Damage would be the most different thing of all. Decoding has by now found any that the index did not know.
+    times = [video.time_of(index) for index in among]
+    sound = [place for place, time in enumerate(times) if not any(start <= time < end for start, end in video.damage)]
+    usable = sound if len(sound) >= count else range(len(among))
+    return sorted(among[usable[place]] for place in _farthest_apart(_by_rarity(np.array(signatures)[usable]), count))
+
+
+def _candidates(video: Video, count: int) -> Sequence[int]:
+    """Evenly spread. In a long recording they are key frames, which need no others decoded."""
+    wanted = max(CANDIDATES, 3 * count)
+    spread = range(0, video.frame_count, max(1, video.frame_count // wanted))
+    keys = sorted({video.key_before(index) for index in spread})
+    return keys if len(keys) >= wanted * 2 // 3 else spread
 
 
 def _signature(view: Pixels, background: Pixels) -> NDArray[np.float32]:
-    """Where the view is lighter, and where darker, than usual. The root lets a few pixels weigh against many."""
+    """Where the view is lighter, and where darker, than usual, then its lighting. The root lets few pixels weigh against many."""
+    gain = float(np.median((background[::8, ::8] + 1.0) / (view[::8, ::8] + 1.0)))
+    view = np.asarray(cv2.convertScaleAbs(view, alpha=gain), np.uint8)
     grids = []
     for change in (cv2.subtract(view, background), cv2.subtract(background, view)):
         strength = (change.clip(NOISE, FULL_CHANGE) - NOISE).astype(np.float32) / (FULL_CHANGE - NOISE)
         grids.append(cv2.resize(strength, GRID, interpolation=cv2.INTER_AREA))
-    return np.sqrt(np.array(grids, np.float32)).ravel()
+    return np.append(np.sqrt(grids), LIGHTING * math.log(gain)).astype(np.float32)
+
+
+def _by_rarity(signatures: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A tree or a clock changes in most frames, and so tells them apart less than a visitor does."""
+    how_often = (signatures[:, :-1] > 0).mean(axis=0)
+    signatures[:, :-1] /= 1 + COMMONPLACE * how_often
+    return signatures
 
 
 def _farthest_apart(signatures: NDArray[np.float32], count: int) -> list[int]:

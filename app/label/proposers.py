@@ -42,9 +42,10 @@ class Source:
 def sources() -> list[Source]:
     """The first is the default."""
     from app.label.teacher import TEACHERS
-    from app.library import model_names
+    from app.library import default_model, model_names
 
-    models = [Source(name, partial(ModelProposer, name)) for name in model_names()]
+    names = dict.fromkeys([default_model(), *model_names()])
+    models = [Source(name, partial(ModelProposer, name)) for name in names]
     return models + [Source(name, start) for name, start in TEACHERS.items()]
 
 

@@ -9,9 +9,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from app.label.sheet import TRASH, ChangedMeanwhile, Sheet
+from app.workers import Job
 from converters.fitting import SizeMismatch, WrongSize
 from core.dataset import Fault
 from core.errors import FileError
+from core.progress import counted
 from widgets.label.panels import Answer
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ class Saving:
         self._failures: list[FileError] = []
         self._edited_meanwhile = False
         self._saver = workspace.worker()
+        self._rescaler = workspace.worker("Looking for wrong sizes")
         self._desk.edited.connect(self.save_soon)
         self._desk.labels_shown.connect(lambda _: self.show())
         self.patrol = QTimer(workspace, interval=PATROL_MS)
@@ -115,6 +118,7 @@ class Saving:
         if isinstance(sheet.fault, SizeMismatch):
             return [
                 ("Rescale the boxes", self._answer(partial(editor.settle_size, answer=WrongSize.SCALE))),
+                ("Rescale in every such image", self._rescale_all),
                 ("Keep them as they are", self._answer(partial(editor.settle_size, answer=WrongSize.KEEP))),
             ]
         if getattr(sheet.fault, "kind", None) in (Fault.SAME_NAME, Fault.CLASSES):
@@ -132,6 +136,24 @@ class Saving:
                 )
 
         return answer
+
+    def _rescale_all(self) -> None:
+        editor = self._desk.editor
+
+        def rescale(job: Job) -> list[Path]:
+            labelled = list(editor.layout.labels)
+            sheets = map(editor.reread, counted(labelled, len(labelled), job.report))
+            images = [sheet.image for sheet in sheets if isinstance(sheet.fault, SizeMismatch)]
+            for image in images:
+                editor.settle_size(image, WrongSize.SCALE)
+            return images
+
+        def show(images: list[Path]) -> None:
+            if self._desk.is_open and editor is self._desk.editor:
+                self._desk.after_edit(images)
+            self._workspace.shell.messages.say(f"Rescaled {len(images):,} label files. The old ones are in {TRASH}.")
+
+        self._rescaler.run(rescale, show)
 
     def _save_copies(self) -> bool:
         folder = self._workspace.ask_folder("Save copies of the unsaved labels")

@@ -20,8 +20,8 @@ from app.label.viewing import ViewCommands
 from app.workspace import Request, Workspace
 from core.dataset import Sample
 from core.errors import UserError
-from core.images import is_image_name
 from footage.spans import offset_text
+from footage.suffixes import VIDEO_SUFFIXES
 from widgets.controls import column
 from widgets.empty import EmptyState
 from widgets.label.canvas import Canvas
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 CHECK_DELAY_MS = 150  # so that a held key is not slowed by checking a thousand boxes at each repeat
 EMPTY_HINT = (
     "Open a folder of images, with or without labelImg’s XML or YOLO labels, or take frames from a video. "
-    "Then press W and drag. Every edit is saved as you make it."
+    "Then press W and drag. Edits save themselves."
 )
 
 
@@ -74,13 +74,13 @@ class LabelWorkspace(Workspace):
         self.show_nothing()
 
     def open(self, request: Request) -> None:
-        if self._is_video(request.path):
+        if _is_video(request.path):
             self._take_frames(request.path)
         else:
             self.opening.open(request)
 
     def wants(self, path: Path) -> bool:
-        return self._is_video(path)
+        return _is_video(path)
 
     def entered(self) -> None:
         self.canvas.setFocus()
@@ -166,7 +166,7 @@ class LabelWorkspace(Workspace):
         if desk.editable:
             proposals = self.proposing.proposals.open_on(desk.image, labels, desk.size, desk.editor.classes.names)
             shapes += [Shape(proposal.annotation, proposal.score) for proposal in proposals]
-        self.canvas.editable = desk.editable
+        self.canvas.editable, self.canvas.verified = desk.editable, labels.verified
         self.canvas.set_shapes(shapes, selection)
         self.proposing.show_status(len(shapes) - len(labels.annotations))
         self._check_soon.start()
@@ -219,10 +219,6 @@ class LabelWorkspace(Workspace):
 
         Framing(self, video)
 
-    @staticmethod
-    def _is_video(path: Path) -> bool:
-        if path.is_dir() or is_image_name(path.name):
-            return False
-        from footage.video import VIDEO_SUFFIXES
 
-        return path.suffix.lower() in VIDEO_SUFFIXES
+def _is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()

@@ -84,3 +84,8 @@ def test_the_most_different_frames_include_each_tiny_visitor(tmp_path):
         assert len(set(chosen)) == 4 and all(set(frames) & set(chosen) for frames in visits)
         assert 31 in most_different(video, 1, among=[0, 5, 31, 40, 47])
         assert most_different(video, 99) == list(range(48))
+
+
+def test_damaged_frames_are_not_taken_for_different(shared):
+    with Video(shared / "cases/video/corrupt_gop.mp4") as video:
+        assert not any(video.frame(index).damaged for index in most_different(video, 20))

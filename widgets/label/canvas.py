@@ -16,6 +16,7 @@ from core.picture import Pixels
 from widgets.label import painting
 from widgets.label.loupe import MAGNIFICATION, Focus, paint_loupe
 from widgets.label.painting import Lens, Shape
+from widgets.style import colour
 from widgets.viewport import View, Viewport
 
 Cursor = Qt.CursorShape
@@ -70,6 +71,7 @@ class Canvas(Viewport):
         self.selection: tuple[int, ...] = ()
         self.pen: Annotation | None = None
         self.editable = False
+        self.verified = False
         self.squares = False
         self.tags = True
         self.loupe = True
@@ -289,6 +291,10 @@ class Canvas(Viewport):
             painter.drawRect(lens.outline(drag.box))
         if self.loupe and self.scale < MAGNIFICATION and (self.pen or (drag and drag.moved)):
             self._paint_floating_loupe(painter)
+        if self.verified:
+            painter.setPen(QPen(colour("good"), 4))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(self.rect())
         if self.caption:
             painting.paint_tag(painter, self.caption, painting.WHITE, QRect(12, 30, 1, 1), self.rect())
 

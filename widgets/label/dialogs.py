@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
     QRadioButton,
     QSlider,
@@ -17,8 +17,6 @@ from PySide6.QtWidgets import (
 from core.picture import Pixels
 from widgets.controls import ElidedLabel, button, column, row, text_label
 from widgets.viewport import Viewport
-
-Buttons = QDialogButtonBox.StandardButton
 
 
 class NameDialog(QDialog):
@@ -35,9 +33,11 @@ class NameDialog(QDialog):
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)  # Or "Person" could not become "person".
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
             editor.selectAll()
-        buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        cancel, confirm = button("Cancel"), button("OK", primary=True)
+        confirm.setDefault(True)
+        confirm.clicked.connect(self.accept)
+        cancel.clicked.connect(self.reject)
+        buttons = row(None, cancel, confirm)
         self.accepted.connect(lambda: self.answered.emit(self.name.currentText()))
         self.setWindowTitle(title)
         self.setLayout(column(text_label(prompt, wrap=True), self.name, buttons, margin=16, spacing=12))
@@ -70,8 +70,8 @@ class FramesDialog(QDialog):
         for each in (self.pick, self.change_folder, cancel):
             each.setAutoDefault(False)
         self.take.setDefault(True)
-        self.pick.setShortcut("Space")
-        self.pick.setToolTip("Space picks the frame on show; the arrow keys step through the video")
+        QShortcut(QKeySequence("Space"), self, self.pick.click)
+        self.pick.setToolTip("Space picks the frame on show. The arrow keys step through the video")
         self.pick.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.pick.clicked.connect(self._toggle_frame)
         self.position.valueChanged.connect(self._show_picks)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QSlider, QWidget
 
 from widgets.controls import button, column, row, text_label, tool_button, with_role
@@ -15,6 +15,17 @@ from widgets.style import plain_tip
 
 CLASS_KEYS = "1234567890"
 CLASS_ROWS = 6  # shown without scrolling
+
+
+class SourceBox(QComboBox):
+    """Narrow, with a list as wide as its names. A choice may start a download, so the wheel does not make one."""
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class Inspector(QFrame):
@@ -30,7 +41,7 @@ class Inspector(QFrame):
         self.doubt = text_label(role="warning", wrap=True)
         self.doubt.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.doubt.hide()
-        self.source = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.source = SourceBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.source.setAccessibleName("Proposals from")
         self.confidence = QSlider(Qt.Orientation.Horizontal)
         self.confidence.setRange(10, 90)

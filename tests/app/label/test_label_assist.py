@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from app.label import proposers
 from app.label.inbox import frame_folder, send_frame
@@ -117,9 +119,10 @@ def test_frames_are_picked_by_hand_and_arrive_as_to_do(user, video):
     user.window.open_path(video)
     user.wait(lambda: user.space.findChild(FramesDialog))
     dialog = user.space.findChild(FramesDialog)
+    user.wait(dialog.isActiveWindow)
     for index in (20, 4):
         dialog.position.setValue(index)
-        dialog.pick.click()
+        QTest.keyClick(dialog.windowHandle(), Qt.Key.Key_Space)
     user.wait(lambda: dialog.place.text().startswith("frame 4 "))
     dialog.take.click()
     user.wait(lambda: user.desk.is_open)

@@ -123,6 +123,14 @@ def test_a_wrong_size_is_never_guessed(user, folder, answer, box):
     assert folder.boxes("a") == user.shown == [box] and folder.tree("a").findtext("size/width") == "160"
 
 
+def test_a_folder_resized_after_labelling_is_rescaled_at_once(user, folder):
+    folder.image("a", CAR, size=(320, 240)), folder.image("b", CAR), folder.image("c", CAR, size=(640, 480))
+    user.open(folder.path)
+    user.answer("Rescale in every such image")
+    user.wait(lambda: "Rescaled 2" in user.message)
+    assert [folder.boxes(name)[0][1] for name in "abc"] == [40, 80, 20]
+
+
 def test_a_broken_image_is_named_and_passed(user, folder):
     image = folder.image("a", CAR)
     folder.image("b", PERSON)
