@@ -7,6 +7,7 @@ from pathlib import Path
 
 from core.errors import FileError
 from core.images import IMAGE_SUFFIXES
+from footage.suffixes import VIDEO_SUFFIXES
 
 FILES_SAMPLED = 2000
 SNAPSHOTS_PER_RECORDING = 4  # Recorders export a few thumbnails beside their video.
@@ -22,8 +23,6 @@ def workspace_for(path: Path) -> str:
         raise FileError(path, "no such file or folder")
     if not path.is_dir():
         return BY_SUFFIX.get(path.suffix.lower(), "review")  # Recorders give video any suffix they like.
-    from footage.video import VIDEO_SUFFIXES
-
     names = (name for _, _, files in os.walk(path) for name in files if not name.startswith("."))
     suffixes = Counter(Path(name).suffix.lower() for name in islice(names, FILES_SAMPLED))
     videos = sum(suffixes[suffix] for suffix in VIDEO_SUFFIXES)

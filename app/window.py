@@ -75,14 +75,14 @@ class MainWindow(QMainWindow):
         self.messages.clear()
         workspace.attempt(workspace.open, request)
 
-    def open_path(self, path: Path) -> None:
+    def open_path(self, path: Path, *others: Path) -> None:
         """Open a file or folder in the workspace that suits it."""
         from app.routing import workspace_for
 
         if self.current and self.current.wants(path):
-            self.current.attempt(self.current.open, Request(path))
+            self.current.attempt(self.current.open, Request(path, others))
         else:
-            self._router.run(lambda _: workspace_for(path), lambda name: self.open_in(name, Request(path)))
+            self._router.run(lambda _: workspace_for(path), lambda name: self.open_in(name, Request(path, others)))
 
     def opened(self, name: str, path: Path) -> None:
         """Note that a workspace has `path` open, for the title and the recent items."""
@@ -134,7 +134,7 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if paths:
             event.acceptProposedAction()
-            self.open_path(paths[0])
+            self.open_path(*paths)
 
     def _connect(self) -> None:
         from app import help  # It needs this class.

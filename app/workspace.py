@@ -24,6 +24,7 @@ class Request:
     """Something to open. Each workspace reads the fields that concern it."""
 
     path: Path  # a file or a folder
+    others: tuple[Path, ...] = ()  # Review: what was dropped along with it
     image: Path | None = None  # Label: the image within `path` to start on
     box: Box | None = None  # Label: the box of that image to select
     class_file: Path | None = None  # Label

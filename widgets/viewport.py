@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -52,6 +52,8 @@ class Viewport(QWidget):
         self._drawn: tuple[QPointF, QImage] | None = None
         self._grip: QPointF | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        # Not an override of event(), under which PySide crashes on any error in a mouse or paint handler.
+        self.installEventFilter(self)
         self.setMinimumSize(160, 120)
 
     @property
@@ -161,11 +163,11 @@ class Viewport(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.area_changed()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.zoom_by(1 + event.value(), event.position())
             return True
-        return super().event(event)
+        return False
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(WHEEL_STEP ** (event.angleDelta().y() / 120), event.position())

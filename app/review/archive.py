@@ -22,7 +22,7 @@ class Archive(QObject):
     edited = Signal()  # by the user: verdicts, notes or a camera's settings
     _answered = Signal(object)
 
-    def __init__(self, footage: Path | None, store: Store, recordings: list[Recording], parent: QObject) -> None:
+    def __init__(self, footage: list[Path], store: Store, recordings: list[Recording], parent: QObject) -> None:
         super().__init__(parent)
         self.footage, self.store, self.recordings = footage, store, recordings
         self.events = EventList(store)
@@ -89,6 +89,7 @@ class Archive(QObject):
         if self._open:
             self._open = False
             self._thread.submit(self.store.close)
+            self._thread.submit(self.deleteLater)
             self._thread.shutdown(wait=False)
 
     def _deliver(self, answer: Callable[[], object]) -> None:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
+from app.library import resolve_model
 from app.review.archive import Archive
 from app.review.capture import tell_saved
 from app.workers import Job
 from core.errors import UserError
 from footage.events import Verdict
 from footage.query import VERDICTS
+from footage.store import Store
 from widgets.review.export import ExportDialog
 
 if TYPE_CHECKING:
@@ -59,15 +61,11 @@ class Exporting:
 
     def _write(self, archive: Archive, numbers: list[int], dialog: ExportDialog) -> None:
         from footage.evidence.bundle import Options, export
-        from footage.store import Store
 
         review, wanted = self._review, self._review.browser.filter
-        operator, blur, originals = (
-            dialog.operator.text().strip(),
-            dialog.blur.isChecked(),
-            dialog.originals.isChecked(),
-        )
-        options = Options(operator=operator, blur=blur, originals=originals, since=wanted.since, until=wanted.until)
+        operator, originals = dialog.operator.text().strip(), dialog.originals.isChecked()
+        blur_with = resolve_model(review.viewing.main.model) if dialog.blur.isChecked() else None
+        options = Options(operator, blur_with, originals, since=wanted.since, until=wanted.until)
         review.preferences.set("review.operator", operator)
         parent = review.ask_folder("Where to put the export")
         if parent is None:

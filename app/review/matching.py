@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.boxes import Floats, as_boxes, iou
+from core.boxes import Floats, as_boxes, grown, iou, sides
 from core.detections import NO_TRACK, Detections
 from core.overlay import Mark
 
 SAME_OBJECT = 0.2  # IoU. It is low because two pixels are a large part of a distant person.
+STRIDE = 0.25  # of an object's size
 
 
 def best_pairs(likeness: Floats) -> list[tuple[int, int]]:
@@ -26,8 +27,9 @@ def best_pairs(likeness: Floats) -> list[tuple[int, int]]:
 
 
 def overlaps(first: Detections, second: Detections) -> Floats:
-    """IoU of every pair of one class."""
-    return np.where(first.classes[:, None] == second.classes, iou(first.boxes, second.boxes), np.float32(0))
+    """IoU of every pair of one class, on two frames. The boxes are widened, as a walker soon clears their own width."""
+    boxes = [grown(found.boxes, STRIDE * sides(found.boxes).max(1)) for found in (first, second)]
+    return np.where(first.classes[:, None] == second.classes, iou(*boxes), np.float32(0))
 
 
 def unmatched(first: Sequence[Mark], second: Sequence[Mark]) -> tuple[list[Mark], list[Mark]]:

@@ -116,7 +116,6 @@ class Navigator(QObject):
             return
         self.recording = latest
         self._until = self._until and self._until + latest.start - before.start
-        self._review.viewing.scan_advanced(latest)
         self._lay_out_timeline()
 
     def set_stretch(self, stretch: Span | None) -> None:

@@ -14,6 +14,7 @@ from app.review.reel import QUICK_SECONDS, Reel
 from app.review.shots import Pace, Shot, analysed_shot, shot_of
 from app.workers import Job, Worker
 from footage.spans import Span
+from footage.video import Frame
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 SHOTS_AHEAD = 16
@@ -84,8 +85,8 @@ class Player(QObject):
             self._restart()
 
     def set_loop(self, loop: Span | None) -> None:
-        self.loop = loop
-        if self.playing:
+        changed, self.loop = loop != self.loop, loop
+        if changed and self.playing:
             self._restart()
 
     def play(self, until: float | None = None) -> None:
@@ -133,16 +134,16 @@ class Player(QObject):
         if reel is None:
             self._set_playing(False)
             return
-        self._fetching = True
+        self._fetching, on_show = True, self.shot.frame if self.shot else None
         if not self.playing:
-            self._worker.stream(lambda job: _still(reel, sources, index, job), self._arrived)
+            self._worker.stream(lambda job: _still(reel, sources, index, on_show, job), self._arrived)
             return
         cues = self._cues = Queue(min(SHOTS_AHEAD, reel.capacity))
         loop = self.loop and (reel.video.index_at(self.loop[0]), reel.video.index_at(self.loop[1]))
         last = max(index, reel.video.index_at(reel.video.duration if self._until is None else self._until))
 
         def produce(job: Job) -> Iterator[Shot]:
-            yield from _pictures(reel, sources, index, job)
+            yield from _pictures(reel, sources, index, on_show, job)
             for cue in _cues(Pace(reel, sources, speed, job.check), index, last, loop, 1 / reel.video.fps / speed):
                 _put(cues, cue, job)
 
@@ -195,17 +196,20 @@ class Player(QObject):
         self.failed.emit(message)
 
 
-def _pictures(reel: Reel, sources: Sequence[Overlays], index: int, job: Job) -> Iterator[Shot]:
+def _pictures(reel: Reel, sources: Sequence[Overlays], index: int, on_show: Frame | None, job: Job) -> Iterator[Shot]:
     """Something to look at as soon as can be: the key frame, then the frame, with whatever marks each already has."""
-    if not reel.is_quick(index):
+    if on_show and on_show.index == index:
+        reel.keep(on_show, job.check)
+    key_is_nearer = on_show is None or index - reel.video.key_before(index) < abs(index - on_show.index)
+    if key_is_nearer and not reel.is_quick(index):
         yield shot_of(reel.preview(index, job.check), sources)
     frame = reel.frame(index, job.check)
     quick = sum(source.cost_of(index) for source in sources) < 2 * QUICK_SECONDS
     yield analysed_shot(frame, sources, job.check) if quick else shot_of(frame, sources)
 
 
-def _still(reel: Reel, sources: Sequence[Overlays], index: int, job: Job) -> Iterator[Shot]:
-    yield from _pictures(reel, sources, index, job)
+def _still(reel: Reel, sources: Sequence[Overlays], index: int, on_show: Frame | None, job: Job) -> Iterator[Shot]:
+    yield from _pictures(reel, sources, index, on_show, job)
     if not all(source.has(index) for source in sources):
         if all(source.covers(index) for source in sources):
             job.stop.wait(SETTLE_SECONDS)

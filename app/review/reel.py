@@ -50,6 +50,12 @@ class Reel:
             self._kept.move_to_end(index)
             return self._kept[index]
 
+    def keep(self, frame: Frame, check: Check) -> None:
+        """Take back a frame that playback has decoded far past."""
+        with holding(self._lock, check):
+            self._kept[frame.index] = frame
+            self._trim()
+
     def preview(self, index: int, check: Check) -> Frame:
         with holding(self._lock, check):
             self._reached = -1
@@ -71,5 +77,8 @@ class Reel:
         if index == self._reached + 1:
             self.frame_cost += 0.02 * (time.perf_counter() - began - self.frame_cost)
         self._reached = index
+        self._trim()
+
+    def _trim(self) -> None:
         if len(self._kept) > self.capacity:
             self._kept.popitem(last=False)

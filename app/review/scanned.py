@@ -23,6 +23,7 @@ class Scanned:
 
     def __init__(self, store: Store, recording: Recording, reel: Reel) -> None:
         self.recording = recording  # Replaced as the scan goes on.
+        self.still = False  # Show the things that never moved, instead of events.
         self._store, self._times = store, reel.times
         self._loaded: tuple[Recording, float, list[Event]] | None = None
 
@@ -41,6 +42,7 @@ class Scanned:
     def marks(self, index: int) -> tuple[Mark, ...] | None:
         now = float(self._times[index])
         present = [event for event in self._around(now) if event.start - EDGE <= now <= event.end + EDGE]
+        present = [event for event in present if event.trail.still == self.still]
         if not present and now >= self.recording.scanned:
             return None
         self.classes = tuple(dict.fromkeys((*self.classes, *(event.label for event in present))))

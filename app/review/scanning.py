@@ -19,7 +19,7 @@ BUTTONS = {  # text, icon and tip
     "idle": ("Scan", "radar", "Find every visit in this footage"),
     "running": ("Pause", "pause", "Pause the scan. It resumes where it stopped"),
     "paused": ("Resume", "play", "Carry on with the scan"),
-    "complete": ("Rescan", "refresh", "Scan new and changed files; or all of them, if you chose another model"),
+    "complete": ("Rescan", "refresh", "Scan new and changed files; or all of them, if the model is another"),
 }
 UNFINISHED = 0.5  # seconds
 
@@ -46,7 +46,7 @@ class Scanning:
         """Without a model, the one it was last scanned with: another would mean starting over."""
         review, archive = self._review, self._review.archive
         self.stop()
-        if archive is None or archive.footage is None:
+        if archive is None or not archive.footage:
             return
         key = f"review.scan_model.{archive.store.folder.name}"
         model = model or review.preferences.get(key, review.viewing.main.model)
@@ -54,7 +54,7 @@ class Scanning:
         review.preferences.set(key, model)
         errors = tempfile.TemporaryFile()  # noqa: SIM115  The reader closes it.
         options = "--out", archive.store.folder.absolute(), "--model", model_path, "--json"
-        self._child = child = start_child(["scan", archive.footage, *options], subprocess.PIPE, errors)
+        self._child = child = start_child(["scan", *archive.footage, *options], subprocess.PIPE, errors)
         self._reader.stream(lambda _: _reports(child, errors), self._advanced, self._finished, self._failed)
         self.describe()
 
@@ -93,7 +93,7 @@ class Scanning:
         command.setIconText(text)
         command.setIcon(icon(icon_name))
         command.setToolTip(plain_tip(tip))
-        command.setEnabled(archive.footage is not None)
+        command.setEnabled(bool(archive.footage))
         self._review.browser.describe()
 
     def _toggle(self) -> None:

@@ -63,12 +63,15 @@ class Viewing:
     def sources_for(self, reel: Reel, recording: Recording, store: Store) -> list[Overlays]:
         """For a recording that is about to be played."""
         self._scanned = Scanned(store, recording, reel)
+        self._scanned.still = self._review.browser.filter.still
         self._forget_tracks()
         return self._sources(reel)
 
-    def scan_advanced(self, recording: Recording) -> None:
-        if self._scanned:
-            self._scanned.recording = recording
+    def follow_scan(self) -> None:
+        """After the scan has found more, or another part of it is listed."""
+        recording = self._review.navigator.recording
+        if self._scanned and recording:
+            self._scanned.recording, self._scanned.still = recording, self._review.browser.filter.still
             if self._scanned in self._player.sources and not self._player.playing:
                 self._player.set_sources(self._player.sources)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -31,7 +31,8 @@ from app.review.triage import Triage
 from app.review.viewing import Viewing
 from app.window import MainWindow
 from app.workspace import Request, Workspace
-from footage.video import VIDEO_SUFFIXES
+from footage.recordings import Recording
+from footage.suffixes import VIDEO_SUFFIXES
 from widgets.controls import column, row
 from widgets.empty import EmptyState
 from widgets.review.events import EventPanel
@@ -65,13 +66,21 @@ class ReviewWorkspace(Workspace):
         self._exporting = Exporting(self)
         self._opener = self.worker("Opening the footage")
         self._lay_out()
+        self.installEventFilter(self)
+        self.browser.listed.connect(self.viewing.follow_scan)
         self.player.failed.connect(shell.messages.fail)
         self.bind(open_folder=self._ask_for_folder, open_video=self._ask_for_video)
         self.bind(events=self.panel.setVisible, release=self._release)
         self.enable(False, *self.commands.keys() - set(OPENERS))
 
     def open(self, request: Request) -> None:
-        self._opener.run(lambda job: open_footage(request.path, job), lambda opened: self._opened(request, opened))
+        recordings = self.archive.recordings if self.archive and request.models else []
+        if known := [each for each in recordings if each.path == request.path]:  # Its events and its clock stay.
+            self._opener.cancel()
+            self._begin(request, known[0], play=True)
+        else:
+            paths = [request.path, *request.others]
+            self._opener.run(lambda job: open_footage(paths, job), lambda opened: self._opened(request, opened))
 
     def left(self) -> None:
         self.player.pause()
@@ -91,7 +100,7 @@ class ReviewWorkspace(Workspace):
     def shut_down(self) -> None:
         self._close_footage()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A control that has the focus keeps the keys that work it, though they are shortcuts elsewhere."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             focus = QApplication.focusWidget()
@@ -101,7 +110,7 @@ class ReviewWorkspace(Workspace):
             if editing or (isinstance(focus, QAbstractButton | QComboBox) and event.key() == Key.Key_Space):
                 event.accept()
                 return True
-        return super().event(event)
+        return False
 
     def _lay_out(self) -> None:
         saving = "save_still:", "save_clip:", "events"
@@ -126,24 +135,27 @@ class ReviewWorkspace(Workspace):
         self.archive = archive = Archive(opened.footage, opened.store, opened.recordings, self)
         for follow in (self.navigator.refresh, self.setup.show_shapes, self.scanning.describe):
             archive.recordings_changed.connect(follow)
-        single = request.path.is_file()
         self.enable(True, *self.commands)
-        self.commands["skip_idle"].setChecked(False)
-        self.commands["events"].setChecked(not request.models)
-        self.viewing.reset(request.models, from_scan=not single)
         self.triage.reset()
         self.browser.start(archive)
         self._pages.setCurrentIndex(1)
-        self.setFocus()
+        self._begin(request, opened.first, play=len(opened.recordings) == 1 and bool(opened.footage))
         self.shell.opened("review", request.path)
-        start, play = request.stretch[0] if request.stretch else 0, single and self.isVisible()
-        self.navigator.show(
-            archive.playable()[0], start, play, then=lambda: self.navigator.set_stretch(request.stretch)
-        )
         self.scanning.describe()
         self._tell_of_unreadable_files(archive)
         if not request.models:
             self.attempt(self.scanning.start)
+
+    def _begin(self, request: Request, recording: Recording, play: bool) -> None:
+        """One video plays at once under a live model. More than that waits for the scan, and shows its results."""
+        self.commands["skip_idle"].setChecked(False)
+        self.commands["events"].setChecked(not request.models)
+        self.viewing.reset(request.models, from_scan=not play)
+        self.setFocus()
+        start = request.stretch[0] if request.stretch else 0
+        self.navigator.show(
+            recording, start, play and self.isVisible(), then=lambda: self.navigator.set_stretch(request.stretch)
+        )
 
     def _tell_of_unreadable_files(self, archive: Archive) -> None:
         faults = [f"{each.path}: {each.problem}" for each in archive.recordings if each.problem]

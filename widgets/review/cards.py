@@ -10,7 +10,7 @@ from core.overlay import class_colour
 from widgets.style import colour, font, icon
 
 Index = QModelIndex | QPersistentModelIndex
-CARD_HEIGHT, CROP_SIDE = 96, 82
+CARD_HEIGHT, CROP_SIDE = 92, 78
 BADGES = {"confirmed": ("check-circle", "good"), "dismissed": ("close-circle", "muted")}
 
 

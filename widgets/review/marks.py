@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
@@ -16,7 +18,9 @@ CLEARANCE = 2.5  # between an object and its box, in widget pixels
 INK = QColor(10, 14, 20)
 HALO = QColor(0, 0, 0, 110)
 TAG_HEIGHT = 15
-CROWD = 25  # With more objects in view, tags shrink to the track id.
+TAG_GAP = 4
+CELL = 2
+CROWD = 25  # With more objects in view, only those that move are tagged, and only with their id.
 MOST_TAGS = 80
 
 
@@ -51,70 +55,84 @@ def draw_brackets(painter: QPainter, rect: QRectF, pen: QPen) -> None:
     painter.drawLines(lines)
 
 
+def box_on_screen(box: Box, origin: QPointF, scale: float) -> QRectF:
+    """With clearance, so that the line lies outside the object."""
+    left, top = origin.x() + box[0] * scale - CLEARANCE, origin.y() + box[1] * scale - CLEARANCE
+    return QRectF(left, top, (box[2] - box[0]) * scale + 2 * CLEARANCE, (box[3] - box[1]) * scale + 2 * CLEARANCE)
+
+
+class _Occupancy:
+    """Which parts of the screen are spoken for. A grid, so that a crowd costs no more for each object."""
+
+    def __init__(self, bounds: QRectF) -> None:
+        self._taken = np.zeros((int(bounds.height()) // CELL + 1, int(bounds.width()) // CELL + 1), bool)
+
+    def take(self, rect: QRectF) -> None:
+        self._cells(rect.left(), rect.top(), rect.right(), rect.bottom())[:] = True
+
+    def is_free(self, left: float, top: float, right: float, bottom: float) -> bool:
+        return not self._cells(left, top, right, bottom).any()
+
+    def _cells(self, left: float, top: float, right: float, bottom: float) -> NDArray[np.bool_]:
+        rows = slice(max(int(top) // CELL, 0), max(int(bottom) // CELL + 1, 0))
+        return self._taken[rows, max(int(left) // CELL, 0) : max(int(right) // CELL + 1, 0)]
+
+
 class MarkPainter:
     def __init__(self, painter: QPainter, origin: QPointF, scale: float, bounds: QRectF) -> None:
-        self._painter, self._x, self._y, self._scale, self._bounds = painter, origin.x(), origin.y(), scale, bounds
+        self._painter, self._origin, self._scale, self._bounds = painter, origin, scale, bounds
+        self._occupancy = _Occupancy(bounds)
         painter.setFont(font(10, bold=True))
         self._metrics = QFontMetricsF(painter.font())
 
-    def rect(self, box: Box) -> QRectF:
-        corner = QPointF(self._x + box[0] * self._scale - CLEARANCE, self._y + box[1] * self._scale - CLEARANCE)
-        width, height = (box[2] - box[0]) * self._scale, (box[3] - box[1]) * self._scale
-        return QRectF(corner.x(), corner.y(), width + 2 * CLEARANCE, height + 2 * CLEARANCE)
-
     def paint(self, scene: Scene, look: Look, pinned: Collection[int]) -> None:
-        placed = [(mark, rect) for mark in scene.marks or () if (rect := self.rect(mark.box)).intersects(self._bounds)]
-        rects = [rect for _, rect in placed]
-        if look.trails:
-            for mark, _ in placed:
-                if mark.moving:
-                    self._trail(mark, rects)
-        for mark in scene.missed:
-            rects.append(self.rect(mark.box))
-            outline(self._painter, rects[-1], QColor(*HIGHLIGHT), dashed=True)
+        alone, highlight = set(map(id, scene.alone)), QColor(*HIGHLIGHT)
+        placed, missed = self._in_view(scene.marks or ()), self._in_view(scene.missed)
+        for _, rect in (*placed, *missed):
+            self._occupancy.take(rect)
+        for mark, _ in placed if look.trails else ():
+            if mark.moving:
+                self._trail(mark)
+        for _, rect in missed:
+            outline(self._painter, rect, highlight, dashed=True)
         for mark, rect in placed:
-            colour = QColor(*HIGHLIGHT) if mark in scene.alone else tint(mark)
-            outline(self._painter, rect, colour)
-            if mark in scene.alone or mark.track in pinned:
-                pen = QPen(QColor("white") if mark.track in pinned else colour, 2)
+            outline(self._painter, rect, highlight if id(mark) in alone else tint(mark))
+            if id(mark) in alone or mark.track in pinned:
+                pen = QPen(QColor("white") if mark.track in pinned else highlight, 2)
                 draw_brackets(self._painter, rect.adjusted(-3, -3, 3, 3), pen)
         if look.tags:
-            self._tags(placed, rects, scene.alone)
+            self._tags(placed, alone)
 
-    def _trail(self, mark: Mark, objects: Sequence[QRectF]) -> None:
-        points = [QPointF(self._x + x * self._scale, self._y + y * self._scale + CLEARANCE) for x, y in mark.trail]
-        reach = QRectF(points[0], points[-1]).normalized().adjusted(-20, -20, 20, 20)
-        nearby = [rect.adjusted(1, 1, -1, -CLEARANCE) for rect in objects if rect.intersects(reach)]
-        for age, (start, end) in enumerate(pairwise(points), 1):
-            if not any(rect.contains(start) or rect.contains((start + end) / 2) for rect in nearby):
-                pen = QPen(tint(mark, 30 + 200 * age // len(points)), 1.8, c=Qt.PenCapStyle.FlatCap)
-                self._painter.setPen(pen)
-                self._painter.drawLine(start, end)
+    def _in_view(self, marks: Sequence[Mark]) -> list[tuple[Mark, QRectF]]:
+        rects = (box_on_screen(mark.box, self._origin, self._scale) for mark in marks)
+        return [(mark, rect) for mark, rect in zip(marks, rects, strict=True) if rect.intersects(self._bounds)]
 
-    def _tags(self, placed: list[tuple[Mark, QRectF]], taken: list[QRectF], alone: Sequence[Mark]) -> None:
+    def _trail(self, mark: Mark) -> None:
+        left, top = self._origin.x(), self._origin.y() + CLEARANCE + CELL + 1
+        points = [(left + x * self._scale, top + y * self._scale) for x, y in mark.trail]
+        for age, ((x1, y1), (x2, y2)) in enumerate(pairwise(points), 1):
+            if self._occupancy.is_free(min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)):
+                self._painter.setPen(QPen(tint(mark, 50 + 200 * age // len(points)), 2, c=Qt.PenCapStyle.FlatCap))
+                self._painter.drawLine(QLineF(x1, y1, x2, y2))
+
+    def _tags(self, placed: list[tuple[Mark, QRectF]], alone: Collection[int]) -> None:
         """Each takes the first free place around its box, shortening itself if it must. With none, it is left out."""
         crowded = len(placed) > CROWD
-        for mark, rect in sorted(placed, key=lambda pair: (pair[0] not in alone, pair[0].track))[:MOST_TAGS]:
-            texts = ["only here"] if mark in alone else [] if crowded else [mark.name]
-            texts += [] if mark.track == NO_TRACK else [str(mark.track)]
-            near = [other for other in taken if other.intersects(rect.adjusted(-200, -24, 200, 24))]
-            for text in texts:
-                place = self._free_place(rect, self._metrics.horizontalAdvance(text) + 8, near)
-                if place:
-                    draw_tag(self._painter, place, text, QColor(*HIGHLIGHT) if mark in alone else tint(mark, 230))
-                    taken.append(place)
+        wanted = [(mark, rect) for mark, rect in placed if not crowded or mark.moving]
+        for mark, rect in sorted(wanted, key=lambda pair: (id(pair[0]) not in alone, pair[0].track))[:MOST_TAGS]:
+            texts = [] if crowded else [f"{mark.label}, only here", "only here"] if id(mark) in alone else [mark.name]
+            for text in texts if mark.track == NO_TRACK else [*texts, str(mark.track)]:
+                if place := self._free_place(rect, self._metrics.horizontalAdvance(text) + 8):
+                    draw_tag(self._painter, place, text, QColor(*HIGHLIGHT) if id(mark) in alone else tint(mark, 230))
+                    self._occupancy.take(place)
                     break
 
-    def _free_place(self, rect: QRectF, width: float, taken: Sequence[QRectF]) -> QRectF | None:
-        left = min(max(rect.center().x() - width / 2, self._bounds.left()), self._bounds.right() - width)
-        above, below = rect.top() - TAG_HEIGHT - 4, rect.bottom() + 4
-        for x, y in (
-            (left, above),
-            (left, below),
-            (rect.right() + 4, rect.top()),
-            (rect.left() - width - 4, rect.top()),
-        ):
+    def _free_place(self, rect: QRectF, width: float) -> QRectF | None:
+        left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
+        centred = min(max((left + right - width) / 2, 0), self._bounds.right() - width)
+        above, below = (centred, top - TAG_HEIGHT - TAG_GAP), (centred, bottom + TAG_GAP)
+        for x, y in (above, below, (right + TAG_GAP, top), (left - width - TAG_GAP, top)):
             place = QRectF(x, y, width, TAG_HEIGHT)
-            if self._bounds.contains(place) and not any(place.intersects(other) for other in taken):
+            if self._bounds.contains(place) and self._occupancy.is_free(x, y, x + width, y + TAG_HEIGHT):
                 return place
         return None

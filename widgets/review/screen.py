@@ -1,6 +1,6 @@
 """The picture of one pane, with its overlays and zoom insets."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -8,7 +8,7 @@ from core.boxes import as_boxes, iou
 from core.detections import NO_TRACK
 from core.insets import InsetPlan
 from core.overlay import Mark, brightening
-from widgets.review.marks import MarkPainter
+from widgets.review.marks import MarkPainter, box_on_screen
 from widgets.review.scene import Look, Scene
 from widgets.review.strip import Arrangement, arranged, paint_inset, paint_tie, paint_vacancy
 from widgets.style import plain_tip
@@ -65,23 +65,24 @@ class Screen(Viewport):
             if inset and place.contains(point):
                 return inset.mark
         marks = self.scene.marks if self.scene and self.look.boxes and self.area.contains(point) else None
-        near = [
-            mark
+        (x, y), reach = self.to_picture(point), REACH / self.scale
+        offsets = {
+            mark: abs(x1 + x2 - 2 * x) + abs(y1 + y2 - 2 * y)
             for mark in marks or ()
-            if self.rect_of(mark.box).adjusted(-REACH, -REACH, REACH, REACH).contains(point)
-        ]
-        return min(near, key=lambda mark: (self.rect_of(mark.box).center() - point).manhattanLength(), default=None)
+            for x1, y1, x2, y2 in [mark.box]
+            if x1 - reach <= x <= x2 + reach and y1 - reach <= y <= y2 + reach
+        }
+        return min(offsets, key=offsets.__getitem__, default=None)
 
     def paint_over(self, painter: QPainter) -> None:
         if self.scene is None:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        marks = MarkPainter(painter, self.origin, self.scale, self.area)
         for inset, place in zip(self.plan.places, self.arrangement.places, strict=False):
             if inset is None:
                 paint_vacancy(painter, place)
                 continue
-            box = marks.rect(inset.mark.box)
+            box = box_on_screen(inset.mark.box, self.origin, self.scale)
             if inset.in_sight and self.look.boxes and self.area.contains(box.center()):
                 paint_tie(painter, inset, place, box, self.arrangement.below)
             paint_inset(painter, inset, place, self.scene, self._tone, self.pinned)
@@ -92,13 +93,13 @@ class Screen(Viewport):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             mark = self.mark_at(QPointF(event.pos()))
             tip = mark and f"{mark.name}: {mark.score:.0%} sure, {mark.size:.0f} px. Click to pin or unpin."
             QToolTip.showText(event.globalPos(), plain_tip(tip) if tip else "", self)
             return True
-        return super().event(event)
+        return super().eventFilter(watched, event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position() if event.button() == Qt.MouseButton.LeftButton else None

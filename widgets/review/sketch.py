@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 
 from core.overlay import Point
@@ -67,13 +67,13 @@ class SketchScreen(Screen):
         painter.restore()
         super().paint_over(painter)
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() in (*FINISHING_KEYS, Qt.Key.Key_Escape) and self.tool:
             if event.type() == QEvent.Type.KeyPress:
                 self._finish(self._corners if event.key() in FINISHING_KEYS else [])
             event.accept()  # As a shortcut too, so that the key comes here.
             return True
-        return super().event(event)
+        return super().eventFilter(watched, event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.tool or event.button() != Qt.MouseButton.LeftButton:
