@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -61,6 +61,18 @@ class Database:
     def value(self, sql: str, values: Sequence[Any] = ()) -> Any:
         found = self.rows(sql, values)
         return found[0][0] if found else None
+
+    def insert(self, table: str, values: Mapping[str, object]) -> int:
+        """Returns the new row's id."""
+        with self._lock:
+            self.rows(
+                f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})", [*values.values()]
+            )
+            return int(self.value("SELECT last_insert_rowid()"))
+
+    def update(self, table: str, number: int, values: Mapping[str, object]) -> None:
+        columns = ", ".join(f"{column} = ?" for column in values)
+        self.rows(f"UPDATE {table} SET {columns} WHERE id = ?", (*values.values(), number))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

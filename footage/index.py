@@ -104,7 +104,7 @@ class _Survey:
         rows = _read_rows(container, file_size, progress)
         positions, sizes, self.pts, self.dts, *flags = rows.T
         self.key, self.leading, self.suspect, self.hidden, self.broken = (column.astype(bool) for column in flags)
-        stamps = np.maximum(np.where(self.pts == UNKNOWN, self.dts, self.pts), 0)
+        stamps = _filled(np.where(self.pts == UNKNOWN, self.dts, self.pts))
         self.table = PacketTable(positions.copy(), sizes.copy(), stamps)
         self.shown = ~self.hidden
         if len(container.streams) == 1:
@@ -119,6 +119,14 @@ class _Survey:
             lost = (steps > 1.4 * np.median(steps)) & (spare > 2 * np.percentile(spare, 90) + used / 16 + 64)
             self.broken[known[1:][lost & ~self.key[known[1:]]]] = True
             self.suspect |= self.broken
+
+
+def _filled(stamps: Integers) -> Integers:
+    """Program streams time only some of their packets."""
+    known = np.flatnonzero(stamps != UNKNOWN)
+    if not len(known):
+        return np.zeros_like(stamps)
+    return np.where(stamps == UNKNOWN, np.interp(np.arange(len(stamps)), known, stamps[known]).astype(np.int64), stamps)
 
 
 def _promised_seconds(container: InputContainer) -> float:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from core.boxes import Box, Boxes, Floats, Size, as_boxes, centres, sides
 
 MOTION = "motion"  # the label of movement that no detection explains
+PEOPLE = {"person", "people", "pedestrian", "human"}
 ROUTE_TOLERANCE = 1.5  # pixels
 
 
@@ -37,6 +38,10 @@ class Trail:
     @property
     def label(self) -> str:
         return max(self.votes, key=self.votes.__getitem__, default=MOTION)
+
+    @property
+    def is_person(self) -> bool:
+        return self.label.casefold() in PEOPLE
 
     @property
     def times(self) -> NDArray[np.float64]:

@@ -173,7 +173,7 @@ class Video:
     def _picture(self, index: int) -> av.VideoFrame:
         key, reached = self._key_for(index), self._reached
         if reached is None or reached >= index or self._index.key_frames[key] > reached + SEEK_COST:
-            self._run, self._pristine_from = self._decode_from(key), None
+            self._run, self._pristine_from = self._decode_from(key, key), None
         self._reached, tried = None, key + 1
         while True:
             with suppress(_Trouble):
@@ -186,7 +186,7 @@ class Video:
             if tried < 0:
                 raise FileError(self.path, f"frame {index} cannot be decoded; the file may have changed")
             self._renew_decoder()
-            self._run, self._pristine_from = self._decode_from(tried), key
+            self._run, self._pristine_from = self._decode_from(tried, key), key
 
     def _renew_decoder(self) -> None:
         self._careful.close()
@@ -195,8 +195,11 @@ class Video:
     def _is_damaged(self, index: int) -> bool:
         return any(start <= self._times[index] < end for start, end in self.damage)
 
-    def _decode_from(self, key: int) -> Iterator[tuple[int, av.VideoFrame]]:
-        """Every frame number from a key frame on. One that fails to decode repeats the picture before it."""
+    def _decode_from(self, key: int, latest: int) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Every frame number from a key frame on, or from a later one up to `latest` if pictures take time to build up.
+
+        A frame that fails to decode repeats the picture before it.
+        """
         packets, frames = self._index.key_packets, self._index.key_frames
         number, last = int(frames[key]), None
         for picture in self._decoder.decode(self._reader.read_from(int(packets[key]))):
@@ -208,10 +211,12 @@ class Video:
             if picture is None or picture.pts is None:
                 continue
             met = self._key_of_packet.get(picture.pts)
-            if last is None and key and met != key:
-                if met is not None:
+            if last is None and key:
+                if met is None:
+                    continue  # made from pictures that were not decoded
+                if met > latest:
                     raise _Trouble
-                continue  # shown before the key frame, and made from pictures that were not decoded
+                number = int(frames[met])
             if met is not None:
                 yield from self._repeat(last or picture, number, int(frames[met]))
                 number, key = int(frames[met]), met

@@ -45,7 +45,9 @@ def command(
     def prepare(recordings: list["Recording"]) -> None:
         for name, camera in {recording.camera.name: recording.camera for recording in recordings}.items():
             base = earlier.get(name, camera)
-            store.save_camera(replace(base, pixel_aspect=pixel_aspect or base.pixel_aspect, fps=fps or base.fps))
+            wanted = replace(base, pixel_aspect=pixel_aspect or base.pixel_aspect, fps=fps or base.fps)
+            if wanted != camera:
+                store.save_camera(wanted)
 
     with Store(out, create=True) as store:
         steps = scan(footage, store, model_path, Settings(smallest=smallest), prepare)

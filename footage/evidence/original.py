@@ -1,5 +1,6 @@
 """Copying a stretch of a recording's own video packets into a file that ordinary players open."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -17,8 +18,14 @@ from footage.encode import TICKS
 from footage.spans import Span
 from footage.video import Video
 
-MP4_VIDEO, MP4_SOUND = {"h264", "hevc"}, {"aac", "mp3"}
-FORMATS = {".mp4": "mp4", ".mkv": "matroska", ".avi": "avi"}
+COPIED_SOUND = {"aac", "mp3"}
+FORMATS = {
+    ".mp4": "mp4",
+    ".mkv": "matroska",
+    ".asf": "asf",
+    ".mov": "mov",
+    ".nut": "nut",
+}  # the likeliest to play first
 MOST_REORDERING = 16  # frames
 
 
@@ -27,7 +34,7 @@ def copy_original(video: Video, span: Span, stem: Path) -> tuple[Path, float]:
     first, last = video.key_before(video.index_at(span[0])), video.index_at(span[1])
     with open_container(video.path) as source:
         codec = video_stream(source).codec_context.name
-        suffix = ".mp4" if codec in MP4_VIDEO else ".avi" if codec == "rawvideo" else ".mkv"
+        suffix = _suffix_for(codec)
         path = stem.with_name(stem.name + suffix)
         try:
             with av.open(f"file:{path}", "w", FORMATS[suffix]) as output:
@@ -42,11 +49,23 @@ def copy_original(video: Video, span: Span, stem: Path) -> tuple[Path, float]:
     return path, video.time_of(first)
 
 
+def _suffix_for(codec: str) -> str:
+    if codec in ("h264", "hevc"):
+        return ".mp4"
+    for suffix in (".mkv", ".asf", ".mov") if codec != "rawvideo" else ():
+        with av.open(io.BytesIO(), "w", FORMATS[suffix]) as trial:
+            if codec in trial.supported_codecs:
+                return suffix
+    return ".nut"
+
+
 def _stream_like(source: InputContainer, output: OutputContainer) -> av.VideoStream:
     stream = output.add_stream_from_template(video_stream(source), opaque=True)
-    stream.time_base = Fraction(1, TICKS) if output.format.name != "avi" else stream.time_base
+    stream.time_base = Fraction(1, TICKS)
     if stream.codec_context.name == "hevc":
         stream.codec_context.codec_tag = "hvc1"  # Apple's players know no other.
+    elif stream.codec_context.name == "rawvideo":
+        stream.codec_context.codec_tag = video_stream(source).codec_context.codec_tag  # It names the pixel format.
     return stream
 
 
@@ -58,7 +77,8 @@ def _pictures(video: Video, first: int, last: int, stream: av.VideoStream, reord
         shown.setdefault(frame.packet, round((frame.time - video.time_of(first)) * TICKS))
         final = max(final, frame.packet) if frame.index <= last else final
     begin = min(shown)
-    numbers, ticks = [], []
+    numbers: list[int] = []
+    ticks: list[int] = []
     for number in range(begin, final + 1):
         # One that gave no picture is damaged, or a second field; just after the key frame it belongs to the past.
         if number in shown or len(numbers) > 1 or not reorders:
@@ -80,7 +100,7 @@ def _sound(source: InputContainer, output: OutputContainer, stamp: int, length: 
     if track is None:
         return iter(())
     packets = _sound_packets(source, track, stamp, length)
-    if track.codec_context.name.removesuffix("float") in MP4_SOUND:
+    if track.codec_context.name.removesuffix("float") in COPIED_SOUND:
         return _copied(packets, output.add_stream_from_template(track, opaque=True))
     return _encoded(packets, output.add_stream("aac", 32000, layout="mono" if track.channels == 1 else "stereo"))
 

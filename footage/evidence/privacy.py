@@ -8,8 +8,7 @@ import numpy as np
 
 from core.boxes import Boxes, as_boxes, clipped, grown, iou, sides
 from core.picture import Pixels, resized
-from footage.scan.visits import PERSON
-from footage.trail import Trail
+from footage.trail import PEOPLE, Trail
 from footage.video import Frame
 from inference.model import Model
 from inference.settings import Settings
@@ -45,7 +44,9 @@ class Blurrer:
             rgb[y1:y2, x1:x2] = frame.rgb[y1:y2, x1:x2]
 
         # A bystander stays blurred even inside a chosen box.
-        people = found[np.array([name == PERSON for name in model.classes])[found.classes]].above(model.card.confidence)
+        people = found[np.array([name.casefold() in PEOPLE for name in model.classes])[found.classes]].above(
+            model.card.confidence
+        )
         bystanders = np.ones(len(people), bool)
         for overlaps in iou(chosen, people.boxes) if len(people) else ():
             bystanders[overlaps.argmax()] &= overlaps.max() < 0.25

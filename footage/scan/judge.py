@@ -10,7 +10,7 @@ from core.boxes import areas, as_boxes, centres, grown, iou, sides
 from footage.scan.observer import Lens, Notes
 from footage.scan.scenery import HEAT_CELL, Patch
 from footage.scan.tracklet import Tracklet
-from footage.scan.visits import MOST_GLIMPSES, PERSON, chained, join, joined_up, shared_areas, travel
+from footage.scan.visits import MOST_GLIMPSES, chained, join, joined_up, shared_areas, travel
 from footage.trail import Trail, View
 from inference.stills import detect_regions
 
@@ -103,7 +103,7 @@ def _shadows_another(trail: Trail, visits: list[Trail], confidence: float) -> bo
     for other in visits:
         rows = np.flatnonzero((trail.times > other.start - 0.3) & (trail.times < other.end + 0.3))
         # A rider and the bicycle are two things.
-        distinct = (trail.label == PERSON) != (other.label == PERSON) and trail.best.score >= 1.5 * confidence
+        distinct = trail.is_person != other.is_person and trail.best.score >= 1.5 * confidence
         if len(rows) and not distinct and sum(other.votes.values()) > 1.5 * sum(trail.votes.values()):
             own, theirs = trail.boxes[rows], other.boxes_at(trail.times[rows])
             doubled[rows] |= shared_areas(own, theirs) > 0.6 * np.minimum(areas(own), areas(theirs))

@@ -16,7 +16,6 @@ LONGEST_PAUSE = 120.0  # A vehicle that stands for longer has arrived, and leavi
 LONGEST_WAIT = 1800.0  # A person who stands for this long is still on the same visit.
 LONGEST_LEAP = 8.0  # its own lengths, between two frames examined
 MOST_GLIMPSES = 4  # More at once are rain or snow.
-PERSON = "person"
 
 
 def joined_up(trails: Iterable[Trail]) -> list[Trail]:
@@ -122,7 +121,7 @@ def doubt(first: Trail, second: Trail) -> float:
     if gap <= 0:
         return overlap_doubt(first, second)
     vague = MOTION in (first.label, second.label)
-    if not vague and PERSON in (first.label, second.label) and first.label != second.label:
+    if not vague and first.is_person != second.is_person:
         return math.inf
     ends = np.stack([first.boxes_at([first.end - 0.3, first.end]).mean(0), second.boxes[:3].mean(0)])
     lengths = sides(ends).max(axis=1).clip(1)
@@ -159,14 +158,14 @@ def overlap_doubt(first: Trail, second: Trail) -> float:
     brief = first.label == second.label and end - start < 1.5
     by_overlap = (1 - float(overlap.mean())) / (0.65 if brief else 0.45)
     part_of_it = np.median(shared / np.minimum(areas(one), areas(other)).clip(1)) > 0.7
-    return min(by_overlap, 0.95) if part_of_it and (brief or PERSON not in (first.label, second.label)) else by_overlap
+    return min(by_overlap, 0.95) if part_of_it and (brief or not (first.is_person or second.is_person)) else by_overlap
 
 
 def _doubt_at_rest(first: Trail, second: Trail) -> float:
     one, other = first.boxes[-1:], second.boxes[:1]
     shares = sorted(float(share_inside(*pair)[0, 0]) for pair in ((one, other), (other, one)))
     same = shares[0] > 0.55 or (shares[1] > 0.75 and first.label == second.label)
-    waits = first.label == second.label == PERSON and first.stays and second.start - first.end <= LONGEST_WAIT
+    waits = first.is_person and second.is_person and first.stays and second.start - first.end <= LONGEST_WAIT
     if first.still:
         return 1 - shares[1] if same and second.still else math.inf
     return 0.5 if same and waits else math.inf
@@ -178,7 +177,7 @@ def _far_apart(first: Trail, second: Trail) -> bool:
 
 
 def _patience(trail: Trail) -> float:
-    return LONGEST_WAIT if trail.label == PERSON else LONGEST_PAUSE
+    return LONGEST_WAIT if trail.is_person else LONGEST_PAUSE
 
 
 def _stir_in_one_place(first: Trail, second: Trail) -> bool:

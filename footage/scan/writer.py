@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -61,11 +61,10 @@ class Writer:
         with self._database.transaction():
             number = known[0][0] if known else self._moved(size, mark)
             if number is None:
-                number = self._database.value(
-                    "INSERT INTO recordings (path, camera, bytes, modified_ns, fingerprint, clock, duration, width,"
-                    " height) VALUES (?, ?, 0, 0, '', '', 0, 0, 0) RETURNING id",
-                    (name, camera),
+                blank = dict.fromkeys(
+                    ("bytes", "modified_ns", "fingerprint", "clock", "duration", "width", "height"), 0
                 )
+                number = self._database.insert("recordings", {"path": name, "camera": camera, **blank})
             elif known and not mark:  # It cannot be read just now; what was found in it still holds.
                 self._update(number, problem=found.problem)
                 return int(number)
@@ -97,8 +96,8 @@ class Writer:
     def totals(self, numbers: set[int]) -> tuple[float, float]:
         """Seconds examined, and seconds that can be, in these recordings."""
         ((done, total),) = self._database.rows(
-            "SELECT total(scanned), total(iif(problem IS NULL, duration, scanned)) FROM recordings"
-            " WHERE id IN (SELECT value FROM json_each(?))",
+            "SELECT total(scanned), total(CASE WHEN problem IS NULL THEN duration ELSE scanned END)"
+            " FROM recordings WHERE id IN (SELECT value FROM json_each(?))",
             (json.dumps(list(numbers)),),
         )
         return done, total
@@ -157,10 +156,9 @@ class Writer:
         values |= {"score": trail.best.score, "height": trail.height, "picture_height": trail.size[1]}
         values["route"] = trail.route.astype("<f4").tobytes()
         if number is None:
-            sql = f"INSERT INTO events ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING id"
-            number = int(self._database.value(sql, list(values.values())))
+            number = self._database.insert("events", values)
         else:
-            self._set("events", number, values)
+            self._database.update("events", number, values)
         path = trail.path.astype("<f8").tobytes()
         self._database.rows("REPLACE INTO trails VALUES (?, ?, ?, ?)", (number, trail_facts(trail), path, trail.crop))
         return number
@@ -189,9 +187,5 @@ class Writer:
 
     def _update(self, number: int, **values: object) -> None:
         with self._database.transaction():
-            self._set("recordings", number, values)
+            self._database.update("recordings", number, values)
             self._database.rows("UPDATE revision SET number = number + 1")
-
-    def _set(self, table: str, number: int, values: Mapping[str, object]) -> None:
-        columns = ", ".join(f"{column} = ?" for column in values)
-        self._database.rows(f"UPDATE {table} SET {columns} WHERE id = ?", (*values.values(), number))

@@ -113,6 +113,24 @@ def test_any_order_gives_the_same_frames_and_seeks_do_not_restart(tmp_path, monk
         assert COUNT - 12 <= preview.index == number_on(preview) <= COUNT - 2
 
 
+def test_a_stream_that_refreshes_gradually_instead_of_with_key_frames(tmp_path):
+    options = X264 | {"x264-params": "intra-refresh=1:bframes=0:ref=1"}
+    video, frames = read_in_order_and_shuffled(record(tmp_path / "clip.ts", "mpegts", "libx264", options))
+    assert ([number_on(frame) for frame in frames], video.warnings) == (list(range(COUNT)), [])
+
+
+def test_frames_that_an_edit_list_hides_are_not_counted(tmp_path):
+    whole = record(tmp_path / "whole.mp4", *KINDS["h264 in mp4"])
+    with av.open(str(whole)) as source, av.open(str(tmp_path / "cut.mp4"), "w") as output:
+        stream = output.add_stream_from_template(source.streams.video[0])
+        for packet in filter(lambda each: each.size, source.demux()):
+            shift = 4 * packet.duration
+            packet.stream, packet.pts, packet.dts = stream, packet.pts - shift, packet.dts - shift
+            output.mux(packet)
+    video, frames = read_in_order_and_shuffled(tmp_path / "cut.mp4")
+    assert ([number_on(frame) for frame in frames], video.warnings) == (list(range(4, COUNT)), [])
+
+
 def test_joined_recordings_with_another_size_and_pixel_format_keep_counting(tmp_path):
     first = record(tmp_path / "a.ts", "mpegts", "libx264", X264, range(20))
     second = record(tmp_path / "b.ts", "mpegts", "libx264", X264, range(20), (240, 128), "yuv422p10le")
