@@ -1,17 +1,20 @@
 """The `farwatch` command. Command modules import their heavy libraries inside the command, so --help stays quick."""
 
+import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from core.errors import UserError, describe
 
 # Each module here that is named after a command defines it, as `command`: a function, or a Typer group.
-ORDER = "open demo detect scan events cameras mark export verify frames check convert split train teach evaluate models"
-COMMANDS = [name for name in ORDER.split() if find_spec(f"app.cli.{name}")]
+COMMANDS = [
+    *("open", "demo", "detect", "scan", "events", "cameras", "mark", "export", "verify"),
+    *("frames", "check", "convert", "split", "train", "teach", "evaluate", "models", "propose"),
+]
+HIDDEN = ["propose"]  # Run by the window.
 WINDOW_COMMAND = "open"
 
 
@@ -30,7 +33,7 @@ def build(names: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             cli.add_typer(command, name=name)
         else:
-            cli.command(name)(command)
+            cli.command(name, hidden=name in HIDDEN)(command)
     return cli
 
 
@@ -39,6 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
         from app.children import serve_parent
 
         serve_parent()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows takes only the letters of one code page.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0] not in COMMANDS and not arguments[0].startswith("-")):
         arguments = [WINDOW_COMMAND, *arguments]
