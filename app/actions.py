@@ -25,7 +25,7 @@ class Action:
     def keys(self) -> str:
         """The shortcuts as this platform writes them."""
         native = QKeySequence.SequenceFormat.NativeText
-        return ", ".join(QKeySequence(shortcut).toString(native) for shortcut in self.shortcuts)
+        return " or ".join(QKeySequence(shortcut).toString(native) for shortcut in self.shortcuts)
 
 
 WINDOW_ACTIONS = (

@@ -46,6 +46,9 @@ def watch(window, options) -> None:
             lambda side=side: review.viewing.choose(side, mode=Mode(options.mode))
         )
 
+    if options.scan:
+        review.navigator.recording_changed.connect(review.scanning.start)
+
     def shown(shot) -> None:
         if None in shot.marks or (shots and shots[-1][1] == shot.frame.index):
             return
@@ -82,6 +85,7 @@ def main() -> None:
     parser.add_argument("--mode", default="auto")
     parser.add_argument("--speed", type=float, default=1)
     parser.add_argument("--seconds", type=float, default=25, help="stop after this long")
+    parser.add_argument("--scan", action="store_true", help="scan the clip meanwhile, as opening a video does")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["FARWATCH_HOME"] = home

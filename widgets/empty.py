@@ -1,11 +1,13 @@
 """What a view shows while it has nothing in it: what it is for, and what to do next."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from widgets.controls import button, column, row, text_label
 from widgets.style import colour, icon
+
+ROOM_FOR_EMBLEM = 240
 
 
 class Emblem(QWidget):
@@ -31,6 +33,7 @@ class EmptyState(QWidget):
 
     def __init__(self, icon_name: str, title: str, hint: str, *commands: QAction) -> None:
         super().__init__()
+        self._emblem = Emblem(icon_name)
         self.title = text_label(title, "title", wrap=True)
         self.hint = text_label(hint, "muted", wrap=True)
         for label in (self.title, self.hint):
@@ -39,8 +42,11 @@ class EmptyState(QWidget):
         words = QWidget()
         words.setLayout(column(self.title, self.hint))
         words.setMaximumWidth(520)
-        parts = row(None, Emblem(icon_name), None), row(None, (words, 100), None), row(None, *buttons, None)
+        parts = row(None, self._emblem, None), row(None, (words, 100), None), row(None, *buttons, None)
         self.setLayout(column(None, *parts, None, margin=20, spacing=18))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._emblem.setVisible(self.height() >= ROOM_FOR_EMBLEM)
 
     def set_text(self, title: str, hint: str) -> None:
         self.title.setText(title)

@@ -39,6 +39,9 @@ class Archive(QObject):
         """A lone video with no known start is timed from its beginning, not by a made-up clock."""
         return len(self.recordings) == 1 and self.recordings[0].guessed
 
+    def holds(self, path: Path) -> bool:
+        return path.absolute() in (*self.footage, *(each.path for each in self.recordings))
+
     def playable(self, camera: str | None = None) -> list[Recording]:
         return [each for each in self.recordings if each.duration > 0 and camera in (None, each.camera.name)]
 

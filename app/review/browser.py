@@ -144,7 +144,7 @@ class Browser(QObject):
         archive.set_recordings(listing.recordings)
         if archive.timeless != was_timeless:
             self._filters.set_elapsed(archive.recordings[0].duration if archive.timeless else None)
-            self.refresh()
+            self._filters.announce()
         self._review.navigator.busy = listing.busy
         self._panel.list.show_rows(len(listing.selection), listing.cards, self.row)
         form, cameras = self._filters, archive.cameras

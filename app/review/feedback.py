@@ -1,5 +1,6 @@
 """From Review back to training: one key for a miss, one for a false alarm, and teaching a camera."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from app.label.inbox import send_frame
@@ -8,16 +9,27 @@ from app.workspace import Request
 from core.annotations import Proposal
 from core.dataset import Annotation
 from footage.events import Verdict
+from footage.recordings import Recording
+from footage.spans import Span
 from footage.trail import MOTION
 
 if TYPE_CHECKING:
     from app.review.workspace import ReviewWorkspace
+
+AROUND_MISTAKE = 5.0  # seconds
 
 
 class Feedback:
     def __init__(self, review: "ReviewWorkspace") -> None:
         self._review = review
         review.bind(missed=self._send_shown, false_alarm=self._false_alarm, teach=self._teach)
+
+    def last_mistake(self, recordings: Sequence[Recording]) -> tuple[Recording, Span] | None:
+        """The stretch around the frame last sent, if it came from one of these."""
+        video = self._review.preferences.get("review.mistake.video", "")
+        seconds = self._review.preferences.get("review.mistake.seconds", 0.0)
+        around = max(seconds - AROUND_MISTAKE, 0), seconds + AROUND_MISTAKE
+        return next(((each, around) for each in recordings if str(each.path) == video), None)
 
     def _false_alarm(self) -> None:
         """The box that the user clicked is the false one; failing that, the current event."""
@@ -28,8 +40,7 @@ class Feedback:
         if event.id in {mark.track for mark in review.viewing.shown_marks}:
             self._send_shown(leave_out=event.id)
         else:  # It has played to its end, and is out of sight.
-            recording = event.recording
-            send_frame(review, recording.path, event.trail.best.frame, pixel_aspect=recording.camera.pixel_aspect)
+            self._send(event.recording, event.trail.best.frame, event.trail.best.time, [])
         review.triage.judge(Verdict.DISMISSED)
 
     def _send_shown(self, leave_out: int | None = None) -> None:
@@ -44,7 +55,12 @@ class Feedback:
             for mark in review.viewing.shown_marks
             if mark.label != MOTION and mark.track != leave_out
         ]
-        send_frame(review, recording.path, shot.frame.index, proposals, recording.camera.pixel_aspect)
+        self._send(recording, shot.frame.index, shot.frame.time, proposals)
+
+    def _send(self, recording: Recording, index: int, seconds: float, proposals: list[Proposal]) -> None:
+        self._review.preferences.set("review.mistake.video", str(recording.path))
+        self._review.preferences.set("review.mistake.seconds", seconds)
+        send_frame(self._review, recording.path, index, proposals, recording.camera.pixel_aspect)
 
     def _teach(self) -> None:
         if recording := self._review.navigator.recording:

@@ -1,6 +1,7 @@
 """What the user sets for a camera: zones, lines and masks drawn on the picture, its clock, and its pixel shape."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -11,6 +12,7 @@ from zoneinfo import available_timezones
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
+from core.errors import UserError
 from footage.cameras import Camera, Point, Shape
 from footage.clock import Clock
 from footage.recordings import Recording
@@ -68,6 +70,8 @@ class CameraSetup:
         ]
         for screen in self._review.stage.screens:
             screen.set_figures(figures)
+        if figures and (recording := self._review.navigator.recording):
+            self._review.preferences.set(f"review.camera.{recording.camera.name}", recording.camera.to_json())
 
     def remove(self, kind: str, shape: Shape) -> None:
         self._unfilter(kind)
@@ -141,6 +145,12 @@ class CameraSetup:
             getattr(filters, kind).setCurrentIndex(0)
             filters.announce()
 
+    def _drawn_before(self, name: str) -> Camera | None:
+        """In other footage. It is only offered: another site's camera may have this name, and masks hide events."""
+        with suppress(ValueError, TypeError, KeyError, UserError):
+            return Camera.from_json(self._review.preferences.get(f"review.camera.{name}", ""))
+        return None
+
     def _offer(self) -> None:
         menu, commands, recording = self.button.choices, self._review.commands, self._review.navigator.recording
         menu.clear()
@@ -149,6 +159,10 @@ class CameraSetup:
             menu.addSeparator()
             for kind, shape in self._shapes():
                 self.button.offer(f"{verb} {shape.name}", partial(act, kind, shape))
+        if recording and not self._shapes() and (earlier := self._drawn_before(recording.camera.name)):
+            shapes: dict[str, Any] = {f"{kind}s": getattr(earlier, f"{kind}s") for kind in KINDS}
+            reuse = partial(self._change, lambda camera: replace(camera, **shapes))
+            self.button.offer(f"Use the zones, lines and masks last drawn on {earlier.name}", reuse)
         if recording and recording.camera.spots:
             forget = partial(self._change, lambda camera: replace(camera, spots=()))
             self.button.offer("Bring back what was dismissed as repeating", forget)

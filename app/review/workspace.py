@@ -1,5 +1,6 @@
 """The Review workspace: its layout, and the parts that each look after one feature."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -32,6 +33,7 @@ from app.review.viewing import Viewing
 from app.window import MainWindow
 from app.workspace import Request, Workspace
 from footage.recordings import Recording
+from footage.spans import Span
 from footage.suffixes import VIDEO_SUFFIXES
 from widgets.controls import column, row
 from widgets.empty import EmptyState
@@ -62,7 +64,8 @@ class ReviewWorkspace(Workspace):
         self.triage: Triage = Triage(self)
         self.scanning: Scanning = Scanning(self)
         self.setup: CameraSetup = CameraSetup(self)
-        self._outputs = Capture(self), Feedback(self)
+        self._capture = Capture(self)
+        self._feedback = Feedback(self)
         self._exporting = Exporting(self)
         self._opener = self.worker("Opening the footage")
         self._lay_out()
@@ -74,10 +77,9 @@ class ReviewWorkspace(Workspace):
         self.enable(False, *self.commands.keys() - set(OPENERS))
 
     def open(self, request: Request) -> None:
-        recordings = self.archive.recordings if self.archive and request.models else []
-        if known := [each for each in recordings if each.path == request.path]:  # Its events and its clock stay.
+        if self.archive and request.models and self.archive.holds(request.path):  # Its events and its clock stay.
             self._opener.cancel()
-            self._begin(request, known[0], play=True)
+            self._compare(request, self.archive, self.navigator.recording or self.archive.playable()[0])
         else:
             paths = [request.path, *request.others]
             self._opener.run(lambda job: open_footage(paths, job), lambda opened: self._opened(request, opened))
@@ -139,23 +141,35 @@ class ReviewWorkspace(Workspace):
         self.triage.reset()
         self.browser.start(archive)
         self._pages.setCurrentIndex(1)
-        self._begin(request, opened.first, play=len(opened.recordings) == 1 and bool(opened.footage))
         self.shell.opened("review", request.path)
-        self.scanning.describe()
         self._tell_of_unreadable_files(archive)
-        if not request.models:
-            self.attempt(self.scanning.start)
+        if request.models:
+            self._compare(request, archive, opened.first)
+        else:
+            # One video plays at once under a live model. More than that waits for the scan, and shows its results.
+            live = len(opened.recordings) == 1 and bool(opened.footage)
+            self._begin((), live, opened.first, request.stretch)
+            if not self.scanning.complete:
+                self.attempt(self.scanning.start)
+        self.scanning.describe()
 
-    def _begin(self, request: Request, recording: Recording, play: bool) -> None:
-        """One video plays at once under a live model. More than that waits for the scan, and shows its results."""
+    def _compare(self, request: Request, archive: Archive, otherwise: Recording) -> None:
+        """On the stretch asked for, else the one marked, else where the user last pointed out a mistake."""
+        named = [each for each in archive.playable() if each.path == request.path.absolute()]
+        recording, navigator = named[0] if named else otherwise, self.navigator
+        marked = navigator.stretch if navigator.recording and navigator.recording.id == recording.id else None
+        place = recording, request.stretch or marked
+        if place[1] is None:
+            place = self._feedback.last_mistake(named or archive.playable()) or place
+        self._begin(request.models, True, *place)
+
+    def _begin(self, models: Sequence[str], live: bool, recording: Recording, stretch: Span | None) -> None:
         self.commands["skip_idle"].setChecked(False)
-        self.commands["events"].setChecked(not request.models)
-        self.viewing.reset(request.models, from_scan=not play)
+        self.commands["events"].setChecked(not models)
+        self.viewing.reset(models, from_scan=not live)
         self.setFocus()
-        start = request.stretch[0] if request.stretch else 0
-        self.navigator.show(
-            recording, start, play and self.isVisible(), then=lambda: self.navigator.set_stretch(request.stretch)
-        )
+        start, play = stretch[0] if stretch else 0, live and self.isVisible()
+        self.navigator.show(recording, start, play, then=lambda: self.navigator.set_stretch(stretch))
 
     def _tell_of_unreadable_files(self, archive: Archive) -> None:
         faults = [f"{each.path}: {each.problem}" for each in archive.recordings if each.problem]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Qt, QTime, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTime, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLineEdit,
     QProgressBar,
+    QSizePolicy,
     QSpinBox,
     QStackedWidget,
     QTimeEdit,
@@ -89,21 +90,23 @@ class Filters(QWidget):
     def set_elapsed(self, length: float | None) -> None:
         """Given a video's length, the times count from its start instead of being times of day."""
         edges = (22 * 3600, 6 * 3600) if length is None else (0, min(length + 1, 86399))
-        for edit, seconds in zip((self.since, self.until), edges, strict=True):
-            edit.setDisplayFormat("HH:mm" if length is None else "H:mm:ss")
-            edit.setTime(QTime(0, 0).addSecs(int(seconds)))
-        self.timed.setChecked(False)
+        with QSignalBlocker(self):
+            for edit, seconds in zip((self.since, self.until), edges, strict=True):
+                edit.setDisplayFormat("HH:mm" if length is None else "H:mm:ss")
+                edit.setTime(QTime(0, 0).addSecs(int(seconds)))
+            self.timed.setChecked(False)
 
     def announce(self) -> None:
         self.more.setText(str(self.narrowing or ""))
         self.changed.emit()
 
     def clear(self) -> None:
-        self.timed.setChecked(False)
-        for limit in self._limits:
-            limit.setValue(0)
-        for box in (self.group, self.label, *self._places):
-            box.setCurrentIndex(0)
+        with QSignalBlocker(self):
+            self.timed.setChecked(False)
+            for limit in self._limits:
+                limit.setValue(0)
+            for box in (self.group, self.label, *self._places):
+                box.setCurrentIndex(0)
         self.announce()
 
     def _form(self) -> QWidget:
@@ -131,6 +134,7 @@ class EventPanel(QFrame):
         self.empty = EmptyState("magnify-scan", "", "")
         self.note = named(QLineEdit(placeholderText="Add a note (N)"), "Note")
         self._pages = QStackedWidget()
+        self._pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.list)
         heading = row(self.heading, (self.waiting, 1), tool_button(commands["scan"], with_text=True))

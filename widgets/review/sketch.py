@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 
 from core.overlay import Point
-from widgets.review.marks import TAG_HEIGHT, draw_tag
+from widgets.review.marks import HALO, TAG_HEIGHT, draw_tag
 from widgets.review.screen import Screen
 from widgets.style import font
 
@@ -129,7 +129,9 @@ class SketchScreen(Screen):
 
     def _draw(self, painter: QPainter, kind: str, points: Sequence[Point], name: str) -> None:
         polygon, rgb = QPolygonF([self.to_widget(*point) for point in points]), COLOURS[kind]
-        painter.setPen(QPen(QColor(*rgb), 2 if kind == "line" else 1.3, Qt.PenStyle.DashLine))
+        painter.setPen(QPen(HALO, 3.5))
+        painter.drawPolyline(polygon if kind == "line" else QPolygonF([*polygon.toList(), polygon.first()]))
+        painter.setPen(QPen(QColor(*rgb), 2, Qt.PenStyle.DashLine))
         hatching = QBrush(QColor(*rgb, 110), Qt.BrushStyle.BDiagPattern)
         painter.setBrush(hatching if kind == "mask" else QBrush(QColor(*rgb, 22)))
         if kind == "line":

@@ -219,6 +219,19 @@ def test_a_dropped_folder_is_scanned_in_the_background_past_a_bad_file(qtbot, wi
     assert "person" in listed(review) and "1 file could not be read" in review.panel.status.text()
 
 
+def test_after_training_the_models_meet_on_the_stretch_of_the_last_mistake(review, scan, press, until, settled):
+    video = review.player.path
+    review.player.seek(12)
+    settled()
+    press("M")
+    until(lambda: review.shell.dataset)
+    press("PgDown")
+    until(lambda: review.player.path != video)
+    review.shell.open_in("review", Request(scan, models=("baseline", "improved")))
+    until(lambda: review.player.playing and review.player.loop == (7, 17))
+    assert review.player.path == video
+
+
 def test_new_and_old_models_open_on_a_stretch_without_closing_the_night(review, scan, until):
     archive = review.archive
     review.shell.open_in("review", Request(archive.recordings[1].path, models=("baseline", "improved"), stretch=(3, 5)))
