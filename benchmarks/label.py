@@ -1,6 +1,6 @@
 """The labelling window, beside labelme and X-AnyLabeling: python -m benchmarks.label [--labelme PYTHON] [--x PYTHON]
 
-Each PYTHON is the interpreter of an environment that has that program. Needs a display: on a server, use xvfb-run.
+Each PYTHON is that of an environment with that program. It needs an X display with a window manager.
 Every program is started as its users start it, and label_probe.py then works it with real key and mouse events.
 """
 

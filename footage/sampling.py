@@ -93,7 +93,7 @@ def _candidates(video: Video, count: int) -> Sequence[int]:
 
 
 def _signature(view: Pixels, background: Pixels) -> NDArray[np.float32]:
-    """Where the view is lighter, and where darker, than usual, then its lighting. The root lets few pixels weigh against many."""
+    """Where the view is lighter or darker than usual, and its lighting. The root lets a few pixels count."""
     gain = float(np.median((background[::8, ::8] + 1.0) / (view[::8, ::8] + 1.0)))
     view = np.asarray(cv2.convertScaleAbs(view, alpha=gain), np.uint8)
     grids = []

@@ -94,7 +94,7 @@ VIEW = (
 ACTIONS = (*FILE, *EDIT, *IMAGE, *ASSIST, *VIEW)
 
 ALWAYS_ENABLED = ("open_folder", "open_image", "open_labels", "take_frames")
-NEVER_REPEATED = ("draw", "draw_ignore", "verify", "empty", "delete_image", "flick_back", "flick_on", "zoom_box")
+NEVER_REPEATED = ("draw", "draw_ignore", "verify", "empty", "delete_image", "zoom_box")
 TOOLBAR = (
     *("open_folder:", "take_frames:", "|", "previous:", "next:", "next_to_do", "|", "draw", "draw_ignore", "|"),
     *("empty", "verify", "|", "copy_previous", "track", "interpolate", "propose", ">", "undo:", "redo:", "fit:"),

@@ -76,9 +76,12 @@ class ViewCommands(QObject):
         self.show_zoom()
 
     def _flick(self, step: int) -> None:
+        """Called at every repeat of the key, since X11 reports some repeats as the key coming up."""
         page = self._desk.pager.page(self._desk.editor, self._desk.beside(step)).result()
         if page.fault:
             raise page.fault
+        if self._canvas.picture is page.picture:
+            return
         self._canvas.setFocus()
         self._canvas.cancel_drag()
         self._canvas.caption = f"{'Next' if step > 0 else 'Previous'} image: {page.image.name}"

@@ -63,7 +63,7 @@ def test_moving_keeps_sizes_and_stays_inside(shift):
     for box in (CAR, TINY):
         x1, y1, x2, y2 = shifted(box, allowed_shift([CAR, TINY], shift, SIZE))
         assert (x2 - x1, y2 - y1) == (box[2] - box[0], box[3] - box[1])
-        assert 0 <= x1 and x2 <= SIZE[0] and 0 <= y1 and y2 <= SIZE[1]
+        assert x1 >= 0 and x2 <= SIZE[0] and y1 >= 0 and y2 <= SIZE[1]
 
 
 @given(points, st.sampled_from(list(Edge)), st.sampled_from(list(Edge)))

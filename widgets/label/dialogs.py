@@ -29,9 +29,9 @@ class NameDialog(QDialog):
         self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.name.addItems(list(names))
         self.name.setCurrentText(text)
-        if (editor := self.name.lineEdit()) and (completer := self.name.completer()):
-            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)  # Or "Person" could not become "person".
-            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+        if editor := self.name.lineEdit():
+            # A completer would turn a new “car” into “cart”, or “Person” into “person”.
+            editor.setCompleter(None)  # type: ignore[arg-type]
             editor.selectAll()
         cancel, confirm = button("Cancel"), button("OK", primary=True)
         confirm.setDefault(True)
@@ -53,7 +53,9 @@ class FramesDialog(QDialog):
         self.picked: set[int] = set()
         self.preview = Viewport()
         self.preview.setMinimumSize(640, 340)
-        self.position = QSlider(Qt.Orientation.Horizontal, maximum=frame_count - 1, pageStep=25)
+        self.position = QSlider(Qt.Orientation.Horizontal)
+        self.position.setRange(0, frame_count - 1)
+        self.position.setPageStep(25)
         self.place = text_label(role="muted")
         self.pick = button("Pick this frame", icon_name="plus")
         self.different = QRadioButton("The most different frames")

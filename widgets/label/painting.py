@@ -23,6 +23,7 @@ VEIL = QColor(0, 0, 0, 50)
 HANDLE = 6
 BOLD_FROM = 20  # screen pixels
 TAG_HEIGHT = 16
+SMALL_BOX = 64 * 64  # screen pixels of area
 MOST_TAGS = 120  # on screen at once; beyond that they would only bury the picture
 
 
@@ -95,10 +96,18 @@ def paint_shapes(painter: QPainter, shapes: Sequence[Shape], lens: Lens, within:
     for group in styles.values():
         _paint_outlines(painter, group[0][0], [outline for _, outline in group], bold=len(which) <= MOST_TAGS)
     if tags and len(which) <= MOST_TAGS:
-        for group in styles.values():
-            for shape, outline in group:
-                if outline.width() * outline.height() > 1.5 * _tag_width(shape.caption) * TAG_HEIGHT:
-                    paint_tag(painter, shape.caption, shape.colour, outline, within)
+        _paint_tags(painter, [pair for group in styles.values() for pair in group], within)
+
+
+def _paint_tags(painter: QPainter, placed: list[tuple[Shape, QRect]], within: QRect) -> None:
+    """Only where a tag is smaller than its box, and hides neither another tag nor a small box."""
+    taken = [outline for _, outline in placed if outline.width() * outline.height() < SMALL_BOX]
+    for shape, outline in placed:
+        area = _tag_area(shape.caption, outline, within, gap=2)
+        fits = outline.width() * outline.height() > 1.5 * area.width() * area.height()
+        if fits and not any(area.intersects(other) for other in taken):
+            paint_tag(painter, shape.caption, shape.colour, outline, within)
+            taken.append(area)
 
 
 def _paint_outlines(painter: QPainter, like: Shape, outlines: list[QRect], bold: bool) -> None:
@@ -143,12 +152,8 @@ def paint_handles(painter: QPainter, outline: QRect) -> None:
     painter.drawRects([QRect(x, y, HANDLE, HANDLE) for x, y in places])
 
 
-def paint_tag(painter: QPainter, text: str, tone: QColor, outline: QRect, within: QRect, gap: int = 1) -> None:
-    """Above the box, or below it where there is no room."""
-    width = _tag_width(text)
-    above = outline.top() - gap - TAG_HEIGHT
-    top = above if above >= within.top() else min(outline.bottom() + gap + 2, within.bottom() - TAG_HEIGHT)
-    area = QRect(max(min(outline.left(), within.right() - width), within.left()), top, width, TAG_HEIGHT)
+def paint_tag(painter: QPainter, text: str, tone: QColor, outline: QRect, within: QRect, gap: int = 2) -> None:
+    area = _tag_area(text, outline, within, gap)
     painter.fillRect(area, tone)
     painter.setFont(font(11, bold=True))
     painter.setPen(INK)
@@ -169,6 +174,14 @@ def paint_crosshair(painter: QPainter, at: QPoint, within: QRect, gap: int = 5) 
                     QLine(x + by, y + gap, x + by, within.bottom()),
                 ]
             )
+
+
+def _tag_area(text: str, outline: QRect, within: QRect, gap: int) -> QRect:
+    """Above the box, or below it where there is no room."""
+    width = _tag_width(text)
+    above = outline.top() - gap - TAG_HEIGHT
+    top = above if above >= within.top() else min(outline.bottom() + gap + 2, within.bottom() - TAG_HEIGHT)
+    return QRect(max(min(outline.left(), within.right() - width), within.left()), top, width, TAG_HEIGHT)
 
 
 def _outline(x1: int, y1: int, x2: int, y2: int) -> QRect:

@@ -110,8 +110,8 @@ class Annotator:
         from widgets.label.dialogs import NameDialog
 
         (dialog,) = [dialog for dialog in self.space.findChildren(NameDialog) if dialog.isVisible()]
-        dialog.name.setCurrentText(name)
-        dialog.accept()
+        QTest.keyClicks(dialog.name, name)
+        QTest.keyClick(dialog.name, Qt.Key.Key_Return)
         self.back_to_window()
 
     def back_to_window(self):

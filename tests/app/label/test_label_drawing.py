@@ -119,12 +119,12 @@ def test_classes_are_added_renamed_and_merged_across_the_folder(user, folder):
     user.type_name("<b>child</b> & co")
     assert folder.boxes("a")[0][0] == "<b>child</b> & co"
     user.press("Esc", "1", "F2")
-    user.type_name("vehicle")
-    user.wait(lambda: folder.boxes("b")[0][0] == "vehicle")
+    user.type_name("Car")
+    user.wait(lambda: folder.boxes("b")[0][0] == "Car")
     user.press("F2")
     user.type_name("person")
     user.wait(lambda: folder.boxes("b")[0][0] == "person")
-    assert (folder.path / "classes.txt").read_text().splitlines() == ["vehicle", "person", "<b>child</b> & co"]
+    assert (folder.path / "classes.txt").read_text().splitlines() == ["Car", "person", "<b>child</b> & co"]
 
 
 def test_zoom_and_brightness_are_kept_and_a_held_key_shows_the_neighbour(user, folder, two_boxes):
