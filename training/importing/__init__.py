@@ -6,10 +6,10 @@ from pathlib import Path
 from core.atomic import replacing
 from core.errors import FileError, require_file
 from training.importing.job import Imported, ImportJob
+from training.importing.suffixes import SUFFIXES
 
 __all__ = ["SUFFIXES", "Imported", "import_model"]
 
-SUFFIXES = (".onnx", ".pt", ".pth", ".weights")
 LARGEST_FILE = 2**31  # ONNX's own limit.
 
 

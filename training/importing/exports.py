@@ -127,7 +127,7 @@ def _probe(job: ImportJob, model: onnx.ModelProto, picture: _Input, usual: Size)
                 names, {picture.name: np.zeros((picture.batch, picture.channels, height, width), element)}
             )
             return replace(picture, size=size), (width, height), dict(zip(names, map(np.shape, outputs), strict=True))
-    raise job.refusal("the model is damaged: it fails on a blank picture")
+    raise job.refusal(f"it fails on a blank picture of {width}×{height}; export it again, with a fixed size")
 
 
 def _layout(job: ImportJob, model: onnx.ModelProto, shapes: Shapes, size: Size, extras: bool) -> Layout:

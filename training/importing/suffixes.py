@@ -1,0 +1,3 @@
+"""For the window, which must not import the importers: some of them load torch."""
+
+SUFFIXES = (".onnx", ".pt", ".pth", ".weights")
