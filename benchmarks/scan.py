@@ -1,4 +1,4 @@
-"""The scan's figures: python -m benchmarks.scan quiet|long|seek|filters
+"""The scan's figures: python -m benchmarks.scan quiet|long|crowd|seek|filters
 
 Memory is measured on Linux and macOS only.
 """
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import time as time_of_day
@@ -21,8 +22,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from benchmarks.reference import scene
-from core.boxes import as_boxes, intersections
+from benchmarks.reference import PETS, pets_people, scene
+from core.boxes import as_boxes, intersections, iou
 from footage.cameras import Shape
 from footage.query import EventList, Filter
 from footage.scan.writer import Writer
@@ -115,6 +116,20 @@ def long(videos: list[Path], work: Path) -> Iterator[str]:
         yield f"  {bare * copies / seconds:.0%} of bare decoding speed"
 
 
+def crowd(videos: list[Path], work: Path) -> Iterator[str]:
+    seconds, peak, steps = scanned(PETS, work)
+    with Store(work) as store:
+        events = list(EventList(store).events())
+    people, covered, total = pets_people(), 0, 0
+    for number, truth in enumerate(people):
+        now = steps[-1][1] * number / len(people)
+        boxes = as_boxes([event.box_at(now) for event in events if event.start <= now <= event.end])
+        covered, total = covered + (iou(truth.boxes, boxes) > 0.3).any(axis=1).sum(), total + len(truth)
+    visits = len({track for truth in people for track in truth.tracks.tolist()})
+    yield f"PETS: {dict(Counter(event.label for event in events))} for {visits} labelled visits"
+    yield f"  {covered / total:.0%} of their boxes are on an event; {steps[-1][1] / seconds:.1f} times real time; {peak:.0f} MB"
+
+
 def seek(videos: list[Path], work: Path) -> Iterator[str]:
     os.environ["FARWATCH_HOME"] = str(work)
     for muxer in ("mp4", "matroska", "mpegts", "h264"):
@@ -165,13 +180,13 @@ def filters(videos: list[Path], work: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (quiet, long, seek, filters)}
+    parts = {part.__name__: part for part in (quiet, long, crowd, seek, filters)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("videos", nargs="*", type=Path, help="quiet scenes; three are composed if none is given")
     arguments = parser.parse_args()
     composed = (scene("quiet", seed, scale) for seed, scale in SCENES)
-    videos = arguments.videos or list(islice(composed, None if arguments.part == "quiet" else 1))
+    videos = arguments.videos or list(islice(composed, {"quiet": len(SCENES), "crowd": 0}.get(arguments.part, 1)))
     with tempfile.TemporaryDirectory() as work:
         for line in parts[arguments.part](videos, Path(work)):
             print(line, flush=True)

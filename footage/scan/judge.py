@@ -10,7 +10,7 @@ from core.boxes import areas, as_boxes, centres, grown, iou, sides
 from footage.scan.observer import Lens, Notes
 from footage.scan.scenery import HEAT_CELL, Patch
 from footage.scan.tracklet import Tracklet
-from footage.scan.visits import MOST_GLIMPSES, chained, join, joined_up, shared_areas, travel
+from footage.scan.visits import MOST_GLIMPSES, at_edge, chained, join, joined_up, shared_areas, travel
 from footage.trail import Trail, View
 from inference.stills import detect_regions
 
@@ -19,6 +19,7 @@ MOVED = 0.4
 NOVEL_SHARE = 0.12
 RESTLESS_SECONDS = 4.0
 SPARSE_LOOKS = 1.7  # a second
+MOST_STEPS = 100
 SHADOW = 0.6  # Motion this many lengths from a detected thing is its own: a shadow, a door, a dog on a lead.
 
 
@@ -33,31 +34,38 @@ def judge(notes: Notes, lens: Lens) -> list[Trail]:
     visits = [trail for trail in visits if not _shadows_another(trail, visits, confidence)]
     still = [trail for trail in things if trail and trail.still and trail.best.score >= confidence]
     still = [_pinned(trail) for trail in still if not any(_sets_off(visit, trail) for visit in visits)]
-    changes, glimpses = [], []
+    return [*joined_up([*visits, *_movements(notes, visits, lens.settings.smallest)]), *joined_up(still)]
+
+
+def _movements(notes: Notes, visits: list[Trail], smallest: int) -> list[Trail]:
+    """What moved that no visit accounts for."""
+    found, glimpses = [], []
     for tracklet in notes.changes.values():
         for part, whole in _unexplained(tracklet, visits):
             patches = [patch for patch in tracklet.patches if part.start <= patch.time <= part.end]
-            if _is_movement(part, patches, notes, lens.settings.smallest, whole):
-                changes.append(part)
+            if _is_movement(part, patches, notes, smallest, whole):
+                found.append(part)
             elif whole and len(part.path) == 1 and _novel(patches, part, notes):
                 glimpses.append(part)
-    # In slow footage a visitor may be in one frame only.
+    # Single sightings count if they line up, as those of something very quick do,
     sparse = len(notes.clutter) < SPARSE_LOOKS * (notes.snapshots.frames[-1].time - notes.snapshots.frames[0].time)
     chains = chained(glimpses, least=3 if sparse else 4)
-    changes += [reduce(join, chain) for chain in chains]
+    found += [reduce(join, chain) for chain in chains]
+    lone = [each for each in glimpses if each.length >= smallest and not any(each in chain for chain in chains)]
+    # if the footage is so slow that a visitor may be in one frame only,
     if sparse and np.median(notes.clutter) <= MOST_GLIMPSES:
-        lone = (each for each in glimpses if not any(each in chain for chain in chains))
-        changes += [each for each in lone if areas(each.boxes)[0] >= lens.settings.smallest**2 / 2]
-    return [*joined_up([*visits, *changes]), *joined_up(still)]
+        return found + [each for each in lone if areas(each.boxes)[0] >= smallest**2 / 2]
+    # or if they are the steps of something that creeps.
+    steps = [each for each in lone if each.stays][:MOST_STEPS]
+    return found + [trail for trail in joined_up(steps) if len(trail.path) >= 3]
 
 
 def _as_thing(tracklet: Tracklet, notes: Notes, lens: Lens) -> Trail | None:
     trail = tracklet.trail()
     before, after = notes.snapshots.before(trail.start), notes.snapshots.after(trail.end)
-    trail.stays = any(tracklet.patches[-1].same_in(frame) for frame in after[:2])
     moved = travel(trail)
     if moved >= SURELY_MOVED:
-        return trail
+        return _with_rest(trail, tracklet.patches[-1], notes)
     lasting = [any(map(patch.same_in, before)) and any(map(patch.same_in, after)) for patch in tracklet.patches]
     trail.still = bool(np.mean(lasting) >= (0.7 if moved >= MOVED else 0.3))
     if not trail.still and moved < MOVED:
@@ -67,7 +75,22 @@ def _as_thing(tracklet: Tracklet, notes: Notes, lens: Lens) -> Trail | None:
         box = as_boxes(np.median(trail.boxes, axis=0))
         looks = (detect_regions(lens.model, frame, box, lens.settings) for frame in (before[0], after[0]))
         trail.still = all((iou(found.above(trail.best.score / 2).boxes, box) > 0.6).any() for found in looks)
-    return replace(trail, stays=True) if trail.still else trail
+    return replace(trail, stays=True) if trail.still else _with_rest(trail, tracklet.patches[-1], notes)
+
+
+def _with_rest(trail: Trail, last: Patch, notes: Notes) -> Trail:
+    """A track ends when its thing stops. The snapshots tell how long it then stood there."""
+    before, end = centres(trail.boxes_at([trail.end - 0.4, trail.end]))
+    if np.hypot(*(end - before)) > MOVED * trail.length or (
+        at_edge(trail) and areas(trail.boxes[-1:])[0] < np.median(areas(trail.boxes)) / 2
+    ):
+        return trail
+    frames = notes.snapshots.frames
+    until = max((frame.time for frame in frames if frame.time > trail.end and last.same_in(frame)), default=trail.end)
+    stays = until == frames[-1].time
+    if until > trail.end and (trail.is_person or not stays):  # A vehicle that stays has arrived: that is the event.
+        return replace(trail, path=np.vstack([trail.path, [until, *trail.path[-1, 1:]]]), stays=stays)
+    return replace(trail, stays=stays)
 
 
 def _as_swept(tracklet: Tracklet, notes: Notes) -> Trail | None:
@@ -150,7 +173,7 @@ def _is_movement(trail: Trail, patches: list[Patch], notes: Notes, smallest: int
 
 def _novel(patches: list[Patch], trail: Trail, notes: Notes, share: float = NOVEL_SHARE) -> bool:
     """Unlike the place both before and after, or, if it stayed, unlike it before."""
-    frames = notes.snapshots.before(trail.start) + ([] if trail.stays else notes.snapshots.after(trail.end))
+    frames = notes.snapshots.long_before(trail.start) + ([] if trail.stays else notes.snapshots.long_after(trail.end))
     shares = [
         min((patch.novelty(frame)[1] for frame in frames if frame.time != patch.time), default=0) for patch in patches
     ]

@@ -83,7 +83,7 @@ class Observer:
         self._unsettled: dict[int, Tracklet] = {}
         self._masks = [mask.scaled(first.size) for mask in lens.masks]
         self._recent = deque([first], maxlen=3)
-        self._raining = False
+        self._raining = self._swept_lit = False
         self._examined, self._restless_look = first, first.time
         self._due = first.time + IDLE_STEP
         self._view = thumbnail(first)
@@ -125,8 +125,9 @@ class Observer:
         if motion.everywhere and not frame.damaged:
             if not same_view(self._view, before):
                 boxes, blind = as_boxes([0, 0, *self.size]), True
-            elif self._view.mean() > 1.3 * before.mean():  # A lamp has come on, and may show someone who stands.
-                self._sweep(frame)
+            elif self._view.mean() > 1.3 * before.mean() and not self._swept_lit:
+                self._swept_lit = True
+                self._sweep(frame)  # A lamp has come on, and may show someone who stands.
         if blind:
             self.notes.blind.append(span)
         for mask in self._masks:
@@ -149,7 +150,7 @@ class Observer:
         """The places to look at now, those among them that may hold a thing, and those that only sway."""
         moving = moving[np.argsort(-areas(moving))]
         hot = self.notes.heat.at(centres(moving)) >= RESTLESS_AFTER
-        earlier = self.notes.snapshots.before(frame.time - 1)
+        earlier = self.notes.snapshots.long_before(frame.time)
         swaying, patches = self._swaying(frame, moving, hot, earlier), []
         for number in np.flatnonzero(~swaying)[:MOST_CHANGES]:
             box = moving[number].tolist()
@@ -205,7 +206,7 @@ class Observer:
         found = found[_touching(found.boxes, places)]
         # What looks as it did a while ago is parked, at rest or a false alarm; in no case is it under way.
         patches = [Patch(frame, box) for box in found.boxes.tolist()]
-        earlier = self.notes.snapshots.before(frame.time - 1)
+        earlier = self.notes.snapshots.long_before(frame.time)
         changed = np.flatnonzero([not any(map(patch.same_in, earlier)) for patch in patches])
         found = self._thing_tracker.step(found[changed], frame.time)
         stirred = _touching(found.boxes, lively)

@@ -102,6 +102,13 @@ class Snapshots:
         count = max(1, bisect_left(self.frames, time, key=lambda frame: frame.time))
         return self.frames[:count][::-1][:3]
 
+    def long_before(self, time: float) -> list[Frame]:
+        """From the older half: leaves come back to where they were, but the slowest walker has moved on."""
+        return self.before((self.frames[0].time + time) / 2)
+
+    def long_after(self, time: float) -> list[Frame]:
+        return self.after((time + self.frames[-1].time) / 2)
+
     def after(self, time: float) -> list[Frame]:
         first = min(len(self.frames) - 1, bisect_right(self.frames, time, key=lambda frame: frame.time))
         return self.frames[first : first + 3]

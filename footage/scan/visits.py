@@ -130,7 +130,7 @@ def doubt(first: Trail, second: Trail) -> float:
     leap, length = (centres(second.boxes[:1]) - centres(first.boxes[-1:]))[0], float(lengths.mean())
     if first.stays and gap <= _patience(first) and np.hypot(*leap) < 0.7 * length:
         return 0.5 + float(np.hypot(*leap)) / length / 2
-    if gap > (1.5 if _at_edge(first) else LONGEST_HIDDEN):
+    if gap > (1.5 if at_edge(first) else LONGEST_HIDDEN):
         return math.inf
     speeds = [
         speed for speed in (_velocity(first, first.end - 1), _velocity(second, second.start)) if speed is not None
@@ -189,7 +189,7 @@ def _dawdles(trail: Trail) -> bool:
     return travel(trail) < max(1.0, min(4.0, (trail.end - trail.start) / 10))
 
 
-def _at_edge(trail: Trail) -> bool:
+def at_edge(trail: Trail) -> bool:
     x1, y1, x2, y2 = trail.path[-1, 1:]
     return bool(min(x1, y1, trail.size[0] - x2, trail.size[1] - y2) < 3)
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from footage.events import SpanKind
+from footage.scan import stretch
 
 WALKER = ("person", (3, 30, 100), (7, 150, 110))
 
@@ -31,6 +32,21 @@ def test_a_visit_is_one_event_across_stretches_a_wall_and_a_wait(yard):
 def test_one_second_between_key_frames_or_at_a_seam_is_enough(yard, start):
     yard.film(14, ("person", (start, 100, 100), (start + 0.95, 106, 100)))
     assert told(yard.scan()) == [("person", start, start + 1)]
+
+
+@pytest.mark.parametrize(("kind", "label"), [("person", "person"), ("fox", "motion")])
+def test_a_creeper_who_is_in_view_from_first_to_last_is_not_taken_for_scenery(yard, monkeypatch, kind, label):
+    monkeypatch.setattr(stretch, "STRETCH_SECONDS", 30)
+    yard.film(24, (kind, (0, 100, 100), (24, 124, 100)))
+    (event,) = yard.scan()
+    assert (event.label, event.dwell > 8) == (label, True)
+
+
+def test_a_short_stop_does_not_split_a_visit_nor_join_it_to_the_next(yard, monkeypatch):
+    monkeypatch.setattr(stretch, "STRETCH_SECONDS", 30)
+    stops = ("car", (1, -25, 60), (4, 150, 60), (16, 150, 60), (19, 345, 60))
+    yard.film(26, stops, ("car", (22, 150, 60), (25, 345, 60)))
+    assert told(yard.scan()) == [("car", 1, 19), ("car", 22, 25)]
 
 
 def test_people_who_cross_or_follow_each_other_stay_apart(yard):
