@@ -85,9 +85,11 @@ class InsetPlan:
 
     def __init__(self) -> None:
         self.places: list[Inset | None] = []
+        self._axis = 0
 
-    def resize(self, count: int) -> None:
-        self.places = (self.places + [None] * count)[:count]
+    def resize(self, count: int, across: bool = True) -> None:
+        """The places run across the picture, or down it."""
+        self.places, self._axis = (self.places + [None] * count)[:count], 0 if across else 1
 
     def step(self, marks: Sequence[Mark], time: float, size: Size, pinned: Collection[int] = ()) -> None:
         tracked = {mark.track: mark for mark in marks if mark.track != NO_TRACK}
@@ -103,18 +105,19 @@ class InsetPlan:
             if inset and inset.in_sight:
                 inset.follow(time, size)
         for mark in waiting[: 3 * len(self.places)]:
-            place = self._place_for(mark, time, pinned)
+            place = self._place_for(mark, time, size, pinned)
             if place is not None:
                 self.places[place] = fresh = Inset(mark, time, time)
                 fresh.follow(time, size)
 
-    def _place_for(self, mark: Mark, time: float, pinned: Collection[int]) -> int | None:
+    def _place_for(self, mark: Mark, time: float, size: Size, pinned: Collection[int]) -> int | None:
         for place, inset in enumerate(self.places):
             if inset and inset.shows(mark) and mark.track not in pinned:
                 # Two who walk together share an inset, and one that has lost its track takes up the other.
                 return None if inset.in_sight or inset.mark.track in pinned else place
-        if None in self.places:
-            return self.places.index(None)
+        if free := [place for place, inset in enumerate(self.places) if inset is None]:
+            abreast = mark.box[self._axis] / size[self._axis] * len(self.places) - 0.5
+            return min(free, key=lambda place: abs(place - abreast))  # so that the lines to them seldom cross
         replaceable = [
             (_rank(inset.mark), place)
             for place, inset in enumerate(self.places)
@@ -127,8 +130,8 @@ class InsetPlan:
 
 
 def _rank(mark: Mark) -> float:
-    """Lower is more wanted. A far parked car should not keep a walker out."""
-    return mark.size * (1 if mark.moving else 4)
+    """Lower is more wanted. Neither a far parked car nor a doubtful speck should keep a walker out."""
+    return mark.size * (1 if mark.moving else 4) * (1.5 - mark.score)
 
 
 def _updated(inset: Inset, mark: Mark | None, time: float) -> Inset | None:

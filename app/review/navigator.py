@@ -178,7 +178,7 @@ class Navigator(QObject):
         self._bar.clock.setText(archive.time_text(recording, moment, tenths=True))
         words = details(archive, recording, shot)
         if achieved is not None and achieved < SLOWED * self._player.speed:
-            words.insert(0, f"slowed to {achieved:.1f}× to keep up")
+            words = [f"slowed to {achieved:.2g}× to keep up"]
         self._bar.detail.setText("  ·  ".join(words))
         self._bar.timeline.set_position(recording.start + self._player.time)
         for warning in set(reel.video.warnings) - self._warned:

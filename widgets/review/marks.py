@@ -15,8 +15,9 @@ from widgets.review.scene import Look, Scene
 from widgets.style import font
 
 CLEARANCE = 2.5  # between an object and its box, in widget pixels
+LINE = 1.6
 INK = QColor(10, 14, 20)
-HALO = QColor(0, 0, 0, 110)
+HALO = QColor(0, 0, 0, 90)
 TAG_HEIGHT = 15
 TAG_GAP = 4
 CELL = 2
@@ -36,12 +37,12 @@ def draw_tag(painter: QPainter, place: QRectF, text: str, fill: QColor, ink: QCo
     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def outline(painter: QPainter, rect: QRectF, colour: QColor, width: float = 1.3, dashed: bool = False) -> None:
+def outline(painter: QPainter, rect: QRectF, colour: QColor, dashed: bool = False) -> None:
     """With a dark halo, so that it shows on snow as well as at night."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(HALO, width + 1.4))
+    painter.setPen(QPen(HALO, LINE + 1.2))
     painter.drawRect(rect)
-    painter.setPen(QPen(colour, width, Qt.PenStyle.DotLine if dashed else Qt.PenStyle.SolidLine))
+    painter.setPen(QPen(colour, LINE, Qt.PenStyle.DotLine if dashed else Qt.PenStyle.SolidLine))
     painter.drawRect(rect)
 
 

@@ -127,7 +127,7 @@ class Screen(Viewport):
         if arrangement != self.arrangement:
             self.arrangement = arrangement
             self.area_changed()
-        self.plan.resize(len(arrangement.places))
+        self.plan.resize(len(arrangement.places), arrangement.below)
         if self.scene:
             self.plan.step(self.scene.marks or (), self.scene.time, self.picture_size, self.pinned)
         self.update()

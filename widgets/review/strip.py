@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QLinearGradient, QPainter, QPen, QTransform
 
 from core.boxes import Size
 from core.insets import Inset, magnified
@@ -18,7 +18,7 @@ from widgets.style import font, icon
 from widgets.viewport import to_image
 
 GAP = 8
-MOST_INSETS = 6
+MOST_INSETS = 5
 SIDES = (84, 210)  # smallest and largest
 CAPTION = 18
 CORNER = 6
@@ -59,10 +59,13 @@ def paint_vacancy(painter: QPainter, place: QRectF) -> None:
 
 
 def paint_tie(painter: QPainter, inset: Inset, place: QRectF, box: QRectF, below: bool) -> None:
-    """A line from the inset to its box."""
+    """A line from the inset to its box, faint where it crosses the picture."""
     start = QPointF(place.center().x(), place.top()) if below else QPointF(place.left(), place.center().y())
     end = QPointF(box.center().x(), box.bottom()) if below else QPointF(box.right(), box.center().y())
-    painter.setPen(QPen(tint(inset.mark, 170), 1))
+    fading = QLinearGradient(start, end)
+    for share, alpha in ((0, 230), (0.25, 70), (0.75, 70), (1, 230)):
+        fading.setColorAt(share, tint(inset.mark, alpha))
+    painter.setPen(QPen(QBrush(fading), 1.2))
     painter.drawLine(start, end)
 
 
