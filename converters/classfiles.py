@@ -72,6 +72,9 @@ def find_classes(layout: Layout, class_file: Path | None = None) -> DatasetClass
                 lists[path] = names
         except FileError as error:
             faults.append(error)
+    given = _names_in(class_file) if class_file else []
+    if given in lists.values():  # The user has said which of several lists is meant.
+        lists = {path: names for path, names in lists.items() if names[: len(given)] == given[: len(names)]}
     longest = max(lists, key=lambda path: (len(lists[path]), path.suffix == ".txt"), default=None)
     names = lists[longest] if longest else []
     agreeing = {path: others for path, others in lists.items() if others == names[: len(others)]}
@@ -81,9 +84,13 @@ def find_classes(layout: Layout, class_file: Path | None = None) -> DatasetClass
         for path in sorted(lists.keys() - agreeing.keys()):
             index = next(index for index, name in enumerate(lists[path]) if name != names[index])
             both = f"class {index} is “{lists[path][index]}” here, but “{names[index]}” in {longest}"
-            raise LabelError(path, f"the class lists disagree: {both}. Correct or remove one", Fault.CLASSES)
+            raise LabelError(
+                path,
+                f"the class lists disagree: {both}. Remove one, or give the right one with --classes",
+                Fault.CLASSES,
+            )
         faults += _doubts(longest, names) if longest else []
-    extra = [name for name in (_names_in(class_file) if class_file else []) if name not in names]
+    extra = [name for name in given if name not in names]
     return DatasetClasses(names + extra, agreeing or {_new_list(layout): []}, faults)
 
 

@@ -16,12 +16,12 @@ from core.dataset import IGNORE_LABEL, Annotation, Fault, Sample
 from core.progress import Progress, counted
 from core.text import read_head, read_text
 
-_KEYS = re.compile(rb'"(images|annotations|categories|licenses|info)"\s*:')
+_KEYS = re.compile(rb'"(images|annotations|categories|licenses|info)"\s*:\s*[\[{]|\A\Z')
 _NOT_INSTANCES = ("captions", "person_keypoints", "stuff", "panoptic", "image_info", "farwatch-")
 
 
 def find_coco_files(files: Listing) -> list[Path]:
-    """The instances files if there are any, or else every JSON file that begins as COCO's do."""
+    """The instances files if there are any, or else every JSON file that begins as COCO's do, or is empty."""
     found = [folder / name for folder, names in files.items() for name in sorted(names) if name[-5:].lower() == ".json"]
     instances = [path for path in found if path.name.lower().startswith("instances")]
     return instances or [
@@ -33,7 +33,10 @@ def read_coco(path: Path, catalogue: Catalogue, progress: Progress) -> None:
     content = _load(path)
     try:
         categories = sorted(content["categories"], key=lambda category: _id_order(category["id"]))
-        names = {_id(category["id"]): tidy_name(str(category["name"])) for category in categories}
+        names = {
+            _id(category["id"]): tidy_name("" if category["name"] is None else str(category["name"]))
+            for category in categories
+        }
         split = side_named(path.stem) or side_named(path.parent.name)
         entries = _entries(content["images"], split)
         records = [(_id(record["image_id"]), record) for record in content.get("annotations") or []]

@@ -22,7 +22,11 @@ _SHAPES = ("box", "polygon", "mask", "ellipse")
 def find_cvat_files(layout: Layout) -> list[Path]:
     paired = set(layout.labels.values())
     found = (folder / name for folder, names in layout.files.items() for name in names if name[-4:].lower() == ".xml")
-    return sorted(path for path in found if path not in paired and b"<annotations" in read_head(path))
+    return sorted(path for path in found if path not in paired and _is_cvat(path))
+
+
+def _is_cvat(path: Path) -> bool:
+    return path.name == "annotations.xml" or b"<annotations" in read_head(path)
 
 
 def read_cvat(path: Path, catalogue: Catalogue, progress: Progress) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,8 @@ def cut(line: Sequence[list[int]], pins: Sides, wanted: Counts, order: Sequence[
     ends = np.cumsum([0, *map(len, line)])
     needs = np.maximum(wanted - counts_of(pins), 0)[list(order)]
     start = 0
-    for side, ideal in zip(order, np.cumsum(needs) * len(members) / max(needs.sum(), 1e-9), strict=True):
+    ideals = np.cumsum(needs) * len(members) / max(needs.sum(), 1e-9)
+    for side, ideal in compress(zip(order, ideals, strict=True), needs):
         nearest = int(ends[np.abs(ends - ideal).argmin()])
         end = nearest if abs(nearest - ideal) <= slack and nearest > start else round(ideal)
         sides[members[start:end]] = side

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from converters import visdrone
-from converters.classfiles import find_classes, is_yaml
+from converters.classfiles import find_classes, is_yaml, read_yaml
 from converters.coco import find_coco_files, read_coco
 from converters.cvat import find_cvat_files, read_cvat
 from converters.documents import load_document, require_own_label_file
@@ -42,7 +42,9 @@ def read_dataset(
     """`path` is a folder, a COCO or CVAT file, or a data.yaml. Only images that look cut short are decoded."""
     if not path.exists():
         raise FileError(path, "no such file or folder")
-    layout = survey(path if path.is_dir() else path.parent, images, save_folder)
+    if path.is_file() and is_yaml(path.name):
+        class_file = class_file or path
+    layout = survey(dataset_folder(path), images, save_folder)
     job = _Job(layout, class_file, wrong_size, progress)
     reading = Reading()
     for error in layout.unreadable:
@@ -59,6 +61,17 @@ def read_dataset(
     unlabelled = tuple(image for image in layout.images if image not in seen)
     problems = tuple(reading.problems)
     return Dataset(layout.root, tuple(classes), tuple(samples), kind, problems, unlabelled, +reading.unread)
+
+
+def dataset_folder(path: Path) -> Path:
+    """A data.yaml may lie apart from the dataset that its `path` names."""
+    if path.is_dir():
+        return path
+    place = read_yaml(path).get("path") if is_yaml(path.name) else None
+    beside = (path.parent / "labels").is_dir() or (path.parent / "train").is_dir()  # Then `path` is a stale one.
+    if beside or not isinstance(place, str) or place.startswith(("//", "\\\\")):  # A network share is not followed.
+        return path.parent
+    return path.parent / place if (path.parent / place).is_dir() else path.parent
 
 
 def require_samples(dataset: Dataset) -> None:

@@ -87,6 +87,12 @@ def stem_key(name: str) -> str:
     return stem if stem.isascii() else unicodedata.normalize("NFC", stem)
 
 
+def shared_parts(first: Iterable[str], second: Iterable[str]) -> int:
+    """How many parts two paths begin with in common."""
+    same = [one == other for one, other in zip(first, second, strict=False)]
+    return [*same, False].index(False)
+
+
 def _beside(root: Path, names: Iterable[str], any_sibling: bool = False) -> Path | None:
     """The other half of a dataset that was opened at, say, images/train or Annotations."""
     for depth, folder in enumerate([root, *root.parents][:2]):
@@ -155,8 +161,8 @@ class _Pairing:
             if len(images) > 1:
                 self.layout.clashes.update(dict.fromkeys(images, tuple(images)))
         for folder in self.stems:
-            names = {name for name in self.layout.files[folder] if name[-4:].lower() == self.layout.suffix}
-            unused = sorted(names - self.used[folder], key=natural_key)
+            found = {name for name in self.layout.files[folder] if name[-4:].lower() == self.layout.suffix}
+            unused = sorted(found - self.used[folder], key=natural_key)
             self.layout.orphans += [folder / name for name in unused if not _NOT_LABELS.fullmatch(name)]
 
     def _counterparts(self, folder: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from converters.fitting import LabelError, Note, WrongSize, fitted
-from converters.layout import stem_key
+from converters.layout import shared_parts, stem_key
 from converters.sides import side_named
 from core.boxes import Size
 from core.dataset import Annotation, Fault, Problem, Sample
@@ -90,15 +90,9 @@ class Catalogue:
         def likeness(image: Path) -> tuple[int, bool, int]:
             parts = [part.lower() for part in image.parts]
             same_side = entry.split is not None and entry.split in map(side_named, parts[-4:-1])
-            return _shared(parts[::-1], wanted[::-1]), same_side, _shared(image.parts, path.parts)
+            return shared_parts(parts[::-1], wanted[::-1]), same_side, shared_parts(image.parts, path.parts)
 
         best, second = sorted(candidates, key=likeness, reverse=True)[:2]
         if likeness(best) == likeness(second):
             raise LabelError(path, f"it could be {best} or {second}", Fault.SAME_NAME)
         return best
-
-
-def _shared(first: Iterable[str], second: Iterable[str]) -> int:
-    """How many parts two paths begin with in common."""
-    same = [one == other for one, other in zip(first, second, strict=False)]
-    return [*same, False].index(False)

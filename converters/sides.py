@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from converters.classfiles import is_yaml, read_yaml
-from converters.layout import Layout, stem_key
+from converters.layout import Layout, shared_parts, stem_key
 from core.dataset import SPLITS, Fault, Problem, Sample
 from core.errors import FileError
 from core.images import is_image_name
@@ -16,6 +17,11 @@ from core.text import read_text
 
 _SIDE = re.compile(r"(?:.*[-_. ])?(train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)[-_ ]?(?:\d{4}|dev|set|data)?")
 _LIST = re.compile(r"(train|val|valid|test|trainval)(\d{4})?\.txt", re.IGNORECASE)
+
+
+class _Listing(NamedTuple):
+    side: str | None  # None for trainval, which means train only where val.txt says nothing.
+    folders: list[str]  # innermost first
 
 
 def side_named(name: str) -> str | None:
@@ -26,7 +32,7 @@ def side_named(name: str) -> str | None:
 
 def with_own_split(samples: list[Sample], layout: Layout, problems: list[Problem]) -> list[Sample]:
     """A dataset that names only one side has no split."""
-    listed = _listed_sides(layout, problems)
+    listed = _listings(layout, problems)
     named = _named_folders(layout)
 
     @cache
@@ -40,7 +46,7 @@ def with_own_split(samples: list[Sample], layout: Layout, problems: list[Problem
         return samples
     sides = []
     for sample in samples:
-        lists = listed.get(stem_key(sample.image.name), set())
+        lists = _listed_sides(sample.image, listed.get(stem_key(sample.image.name), []))
         side = sample.split or folder_side(sample.image.parent)
         if len(lists) > 1 and not side:
             both = " and ".join(side for side in SPLITS if side in lists)
@@ -56,23 +62,27 @@ def with_own_split(samples: list[Sample], layout: Layout, problems: list[Problem
     ]
 
 
-def _listed_sides(layout: Layout, problems: list[Problem]) -> dict[str, set[str]]:
-    """The sides on which VOC's ImageSets/Main or Darknet's lists put each stem."""
-    sides: dict[str, set[str]] = defaultdict(set)
-    pooled: set[str] = set()
+def _listings(layout: Layout, problems: list[Problem]) -> dict[str, list[_Listing]]:
+    """Each stem's rows in VOC's ImageSets/Main or Darknet's lists."""
+    listings = defaultdict(list)
     for path in _list_files(layout):
         try:
-            rows = [row.strip().replace("\\", "/").rpartition("/")[2] for row in read_text(path).splitlines()]
+            rows = read_text(path).lower().replace("\\", "/").splitlines()
         except FileError as error:
             problems.append(Problem(Fault.BROKEN, path, error.cause, error=True))
             continue
-        stems = {stem_key(row if is_image_name(row) else f"{row}.") for row in rows if row}
-        if path.stem.lower() == "trainval":
-            pooled |= stems
-        else:
-            for stem in stems:
-                sides[stem].add(side_named(path.stem) or "train")
-    return {stem: {"train"} for stem in pooled} | sides
+        side = None if path.stem.lower() == "trainval" else side_named(path.stem)
+        for *folders, name in (row.strip().split("/") for row in rows if row.strip()):
+            listings[stem_key(name if is_image_name(name) else f"{name}.")].append(_Listing(side, folders[::-1]))
+    return listings
+
+
+def _listed_sides(image: Path, listings: list[_Listing]) -> set[str]:
+    """Where several images have one name, the rows whose folders match best are this one's."""
+    folders = [part.lower() for part in reversed(image.parts[:-1])]
+    best = max((shared_parts(row.folders, folders) for row in listings), default=0)
+    sides = {row.side for row in listings if row.side and shared_parts(row.folders, folders) == best}
+    return sides or ({"train"} if listings else set())
 
 
 def _list_files(layout: Layout) -> Iterator[Path]:

@@ -1,6 +1,5 @@
 """VisDrone's text files: x, y, width, height, score, class, truncation and occlusion. Score 0 means ignore."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -13,13 +12,22 @@ from core.text import read_head, read_text
 
 CLASSES = ("pedestrian", "people", "bicycle", "car", "van", "truck", "tricycle", "awning-tricycle", "bus", "motor")
 _OTHERS = 11  # Objects of none of the classes. Like class 0, the benchmark passes over them.
-_ROW = re.compile(rb"^\W*(-?\d+(\.\d+)?[,; \t]+){4}[01][,; \t]+\d+[,; \t]+\d[,; \t]+\d[,;\s]*$", re.MULTILINE)
 
 
 def is_visdrone(label_files: Iterable[Path]) -> bool:
     """By a vote of the first files that hold anything, so that one odd file decides nothing."""
     heads = list(islice(filter(bytes.strip, map(read_head, label_files)), 9))
-    return 2 * sum(bool(_ROW.search(head.replace(b"\r", b"\n"))) for head in heads) > len(heads)
+    votes = [any(_is_row(row) for _, row in numbered_rows(head.decode("ascii", "ignore"))) for head in heads]
+    return 2 * sum(votes) > len(votes)
+
+
+def _is_row(row: str) -> bool:
+    """Eight numbers with a size in pixels. A YOLO pose row can have eight too, but its size is below 1."""
+    try:
+        values = [number(text) for text in split_row(row) if text]
+    except ValueError:
+        return False
+    return len(values) == 8 and max(values[2:4]) > 1
 
 
 def read_visdrone(path: Path, unread: Counter[str]) -> list[Annotation]:

@@ -79,11 +79,12 @@ def format_row(index: int, box: Box, size: Size) -> str:
 def numbered_rows(text: str) -> list[tuple[int, str]]:
     """Rows that hold something, with their line numbers."""
     rows = (row.strip(" \t,;\x1a\ufeff\xa0") for row in text.splitlines())
-    return [(line, row) for line, row in enumerate(rows, 1) if row and row[0] != "#"]
+    return [(line, row) for line, row in enumerate(rows, 1) if row and not row.startswith("# ")]
 
 
 def split_row(row: str) -> list[str]:
     """Commas separate values only in a row with no other separator; elsewhere they are decimal commas."""
+    row = row.replace('"', "")
     if "," not in row and ";" not in row:
         return row.split()
     values = _SEPARATORS.split(row)

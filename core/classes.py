@@ -1,17 +1,21 @@
 """The class list. A class's id is its line number, so names are only ever added at the end or renamed in place."""
 
-import unicodedata
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from core.dataset import IGNORE_LABEL
 from core.errors import UserError
 from core.text import read_text
 
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
+
+@lru_cache(maxsize=4096)  # Every box of a class then shares one string.
 def tidy_name(name: str) -> str:
     """On one line, with single spaces. (labelImg turns two spaces into a tab.)"""
-    return " ".join(name.split())
+    return " ".join((name if name.isprintable() else _CONTROLS.sub(" ", name)).split())
 
 
 def read_class_names(path: Path) -> list[str]:
@@ -20,10 +24,9 @@ def read_class_names(path: Path) -> list[str]:
 
 
 def checked_name(name: str) -> str:
-    name = tidy_name(name)
-    if not name or any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+    if not name.strip() or _CONTROLS.search(name.strip()):
         raise UserError(f"{name!r} cannot be a class name: it must be one line of text")
-    return name
+    return tidy_name(name)
 
 
 class ClassList:

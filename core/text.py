@@ -17,7 +17,7 @@ def read_head(path: Path) -> bytes:
     """Enough of a file to tell what it is. Reading it in earnest will report any fault."""
     try:
         with path.open("rb") as file:
-            return file.read(4096)
+            return file.read(4096).replace(b"\0", b"")  # So that UTF-16 is recognised too.
     except OSError:
         return b""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.dataset.contents import Source
 from app.label.editor import Editor
+from converters.discover import dataset_folder
 from converters.layout import survey
 from core.annotations import Labels
 from core.errors import UserError
@@ -43,8 +44,8 @@ class Edits:
     def _current_editor(self) -> Editor:
         """Label may have added images or classes since the last edit."""
         source = self._source
-        folder = source.path if source.path.is_dir() else source.path.parent
-        fresh = Editor(survey(folder, source.images, source.save_folder), source.class_file)
+        class_file = source.class_file or (source.path if source.path.is_file() else None)
+        fresh = Editor(survey(dataset_folder(source.path), source.images, source.save_folder), class_file)
         if not (self._editor and self._editor.continue_with(fresh)):
             self._editor = fresh
         return self._editor

@@ -1,5 +1,6 @@
 """Opens a dataset, keeps its three views up to date, and passes on what the user asks of them."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from app.window import MainWindow
 
 OVERVIEW, PROBLEMS, GALLERY = range(3)
+FULL_COLLECTION_EVERY = 1000
 EDITABLE = ("voc", "yolo")
 INVITATION = (
     "Check, convert and split a dataset",
@@ -44,6 +46,8 @@ class DatasetWorkspace(Workspace):
 
     def __init__(self, shell: "MainWindow") -> None:
         super().__init__(shell)
+        # A full collection walks every box, and with half a million it stops the window for half a second.
+        gc.set_threshold(*gc.get_threshold()[:2], FULL_COLLECTION_EVERY)
         self.source: Source | None = None
         self.contents: Contents | None = None
         self.checked = False
@@ -120,6 +124,11 @@ class DatasetWorkspace(Workspace):
 
     def entered(self) -> None:
         QTimer.singleShot(0, self, self._catch_up)  # By then, a request to open something has arrived.
+
+    def may_close(self) -> bool:
+        if self.editor.busy:
+            self.shell.messages.warn("An edit to the dataset is still being saved. Close the window when it is done.")
+        return not self.editor.busy
 
     def _catch_up(self) -> None:
         if self.shell.dataset and self.shell.dataset != self._followed:

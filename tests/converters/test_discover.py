@@ -166,7 +166,7 @@ def test_cvat_tracks_label_their_frames(tmp_path):
 
 def test_visdrone_is_recognised_with_its_regions_to_ignore(tmp_path):
     write_image(tmp_path / "images" / "a.jpg")
-    write(tmp_path / "annotations" / "a.txt", "88,56,56,32,1,4,0,1,\r\n0,0,9,9,0,0,0,0\r\n5,5,9,9,0,11,0,0\r\n")
+    write(tmp_path / "annotations" / "a.txt", "88.0,56,56,32,1,4.0,0,1,\r\n0,0,9,9,0,0,0,0\r\n5,5,9,9,0,11,0,0\r\n")
     dataset = read_dataset(tmp_path)
     assert (dataset.format, len(dataset.classes)) == ("visdrone", 10)
     assert boxes_of(dataset.samples[0])[0] == CAR

@@ -118,3 +118,13 @@ def test_images_can_lie_elsewhere(tmp_path, farwatch):
     arguments = "convert", tmp_path / "in", tmp_path / "out", "--to", "yolo"
     assert "--images" in farwatch(*arguments).err
     assert farwatch(*arguments, "--images", tmp_path / "far").status == 0
+
+
+@pytest.mark.parametrize("target", Target)
+def test_images_of_one_name_keep_their_sides(tmp_path, target):
+    labelled(tmp_path / "in/train/1.jpg", CAR)
+    labelled(tmp_path / "in/val/1.jpg", PERSON, pixels=1)
+    write_dataset(read_dataset(tmp_path / "in"), tmp_path / "out", target)
+    dataset = read_dataset(tmp_path / "out")
+    assert [(item.split, boxes_of(item)) for item in dataset.samples] == [("train", [CAR]), ("val", [PERSON])]
+    assert not dataset.problems

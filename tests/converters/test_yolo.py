@@ -51,6 +51,7 @@ def test_each_row_is_a_box_or_a_polygon(tmp_path):
         ("2 0.2 0.5 0.2 0.6", "class 2 has no name"),
         ("-1 0.2 0.5 0.2 0.6", "whole number"),
         ("0 32 60 32 72", "pixels"),
+        ("#REF! 0.2 0.5 0.2 0.6", "'#REF!' is not a number"),
         ("0 0.2 0.5", "four numbers"),
         ("person 0.2 0.5 0.2 0.6", "'person' is not a number"),
     ],
@@ -133,3 +134,14 @@ def test_an_edit_keeps_the_rows_it_does_not_move(tmp_path):
     person, car = document.annotations
     saved = document.render([person, replace(car, label="person"), Annotation("bus", (0, 0, 80, 60))])
     assert saved.decode().splitlines() == [ROW, f"0{POLYGON[1:]}", "2 0.250000 0.250000 0.500000 0.500000"]
+
+
+def test_the_user_may_say_which_list_is_meant(tmp_path):
+    make(tmp_path, obj_names="person\ncar", coco_names="car\nperson\nbus")
+    assert read_dataset(tmp_path, class_file=tmp_path / "obj.names").classes == ("person", "car")
+
+
+def test_a_yaml_file_leads_to_its_dataset(tmp_path):
+    make(tmp_path / "data", notes_md="")
+    path = write(tmp_path / "configs" / "yard.yaml", "path: ../data\nnames: [person]")
+    assert boxes_of(read_dataset(path).samples[0]) == [PERSON]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import (
+    QItemSelection,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
@@ -82,6 +83,13 @@ class Wall(QListView):
     @property
     def selected_count(self) -> int:
         return sum(span.height() for span in self.selectionModel().selection().toList())
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        """Qt would visit every row of a large selection to work out what to repaint."""
+        if sum(span.height() for span in (*selected.toList(), *deselected.toList())) > _REMEMBERED:
+            self.viewport().update()
+        else:
+            super().selectionChanged(selected, deselected)
 
     def show_crops(self, crops: Sequence[Crop], keep_place: bool = False) -> None:
         scrolled, place = self.verticalScrollBar().value(), self.currentIndex().row()

@@ -73,7 +73,7 @@ def test_a_problem_is_a_click_from_its_image(folder, opened, window, qtbot, pres
     requests = []
     monkeypatch.setattr(window, "open_in", lambda *request: requests.append(request))
     qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(0, 1)).center())
-    assert requests == [("label", Request(folder, folder / "7.jpg", box=(150, 5, 170, 20)))]
+    assert requests == [("label", Request(folder, image=folder / "7.jpg", box=(150, 5, 170, 20)))]
 
 
 def test_crops_are_relabelled_and_deleted_in_bulk_and_it_can_be_undone(folder, opened, window, qtbot, press, settle):
@@ -97,6 +97,28 @@ def test_crops_are_relabelled_and_deleted_in_bulk_and_it_can_be_undone(folder, o
         settle()
     assert before.items() <= snapshot(folder).items()
     assert len(workspace.gallery.wall.crops) == 10
+
+
+def test_label_shows_what_the_gallery_changed(folder, opened, window, qtbot, press, settle):
+    def labels_in_label():
+        known = window.workspace("label").desk.editor.known(folder / "0.jpg")
+        return known and [item.label for item in known.labels.annotations]
+
+    wall = opened(folder).gallery.wall
+    press("3")
+    click_crop(qtbot, wall, 0)
+    press("Return")
+    label = window.workspace("label")
+    assert window.current is label
+    qtbot.waitUntil(lambda: label.canvas.picture is not None, timeout=PATIENCE)
+    assert labels_in_label() == ["car", "person"]
+    press("Ctrl+3")
+    settle()
+    click_crop(qtbot, wall, 0)
+    press("Del")
+    settle()
+    press("Ctrl+2")
+    qtbot.waitUntil(lambda: labels_in_label() == ["person"], timeout=PATIENCE)
 
 
 def test_work_done_elsewhere_is_never_overwritten(folder, opened, window, qtbot, press, settle):
