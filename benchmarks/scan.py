@@ -127,7 +127,8 @@ def crowd(videos: list[Path], work: Path) -> Iterator[str]:
         covered, total = covered + (iou(truth.boxes, boxes) > 0.3).any(axis=1).sum(), total + len(truth)
     visits = len({track for truth in people for track in truth.tracks.tolist()})
     yield f"PETS: {dict(Counter(event.label for event in events))} for {visits} labelled visits"
-    yield f"  {covered / total:.0%} of their boxes are on an event; {steps[-1][1] / seconds:.1f} times real time; {peak:.0f} MB"
+    yield f"  {covered / total:.0%} of their boxes are on an event"
+    yield f"  {steps[-1][1] / seconds:.1f} times real time; {peak:.0f} MB"
 
 
 def seek(videos: list[Path], work: Path) -> Iterator[str]:

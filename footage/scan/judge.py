@@ -86,7 +86,11 @@ def _with_rest(trail: Trail, last: Patch, notes: Notes) -> Trail:
     ):
         return trail
     frames = notes.snapshots.frames
-    until = max((frame.time for frame in frames if frame.time > trail.end and last.same_in(frame)), default=trail.end)
+    until, misses = trail.end, 0
+    for frame in (frame for frame in frames if frame.time > trail.end):
+        until, misses = (frame.time, 0) if last.same_in(frame) else (until, misses + 1)
+        if misses > 1:  # Once may be someone passing in front.
+            break
     stays = until == frames[-1].time
     if until > trail.end and (trail.is_person or not stays):  # A vehicle that stays has arrived: that is the event.
         return replace(trail, path=np.vstack([trail.path, [until, *trail.path[-1, 1:]]]), stays=stays)

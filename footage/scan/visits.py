@@ -80,7 +80,8 @@ def join(first: Trail, second: Trail) -> Trail:
         path = np.column_stack([[path[0, 0], path[-1, 0]], [main.best.box] * 2])
     shown = max(first, second, key=lambda trail: (bool(trail.votes), trail.best.worth))
     votes = {label: first.votes.get(label, 0) + second.votes.get(label, 0) for label in first.votes | second.votes}
-    stays = max(second, first, key=lambda trail: trail.end).stays
+    latest = max(second, first, key=lambda trail: trail.end)
+    stays = latest.stays and bool(latest.votes or not votes)  # Motion where something stood may have been its going.
     return Trail(path, first.size, shown.best, shown.crop, votes, first.still and second.still, stays)
 
 
@@ -128,13 +129,13 @@ def doubt(first: Trail, second: Trail) -> float:
     if lengths.max() > (3 if vague else 1.8) * lengths.min():
         return math.inf
     leap, length = (centres(second.boxes[:1]) - centres(first.boxes[-1:]))[0], float(lengths.mean())
-    if first.stays and gap <= _patience(first) and np.hypot(*leap) < 0.7 * length:
+    last_speed = _velocity(first, first.end - 1)
+    stopped = gap <= LONGEST_HIDDEN and last_speed is not None and np.hypot(*last_speed) < 0.1 * length
+    if (stopped or (first.stays and gap <= _patience(first))) and np.hypot(*leap) < 0.7 * length:
         return 0.5 + float(np.hypot(*leap)) / length / 2
     if gap > (1.5 if at_edge(first) else LONGEST_HIDDEN):
         return math.inf
-    speeds = [
-        speed for speed in (_velocity(first, first.end - 1), _velocity(second, second.start)) if speed is not None
-    ]
+    speeds = [speed for speed in (last_speed, _velocity(second, second.start)) if speed is not None]
     expected = np.mean(speeds, axis=0) * gap if speeds else np.zeros(2)
     allowed = length * (0.6 + (0.25 if speeds else 2) * min(gap, 4)) + 0.3 * np.hypot(*expected)
     return float(np.hypot(*(leap - expected)) / allowed) + gap / 30
