@@ -59,6 +59,8 @@ def command(
 @contextmanager
 def _narrator() -> Iterator[Callable[[Event], None]]:
     """One progress bar at a time: each stage's, and then the trainer's."""
+    from converters.reports import count_of
+
     stage = ""
     progress: Progress = unwatched
     show_training: Callable[[Event], None] | None = None
@@ -76,11 +78,11 @@ def _narrator() -> Iterator[Callable[[Event], None]]:
                 progress(event["progress"], 1)
             case {"event": "labelled"}:
                 objects = ", ".join(f"{name} {count:,}" for name, count in event["objects"].items())
-                say(f"The teacher labelled {event['images']:,} frames in {event['folder']}: {objects}")
+                say(f"The teacher labelled {count_of(event['images'], 'frame')} in {event['folder']}: {objects}")
             case {"event": "comparison"}:
                 scores = COMPARISON.format(**event)
                 say(
-                    f"Against the teacher's labels on {event['images']} frames held back: {scores} ({event['picture']})"
+                    f"Against the teacher's labels on {count_of(event['images'], 'frame')} held back: {scores} ({event['picture']})"
                 )
             case {"event": "stopped", "model": None}:
                 say("Stopped before training began")

@@ -55,6 +55,6 @@ class TeacherProposer:
 
 
 TEACHERS = {
-    f"Teacher: {what} (downloads {DOWNLOAD_MEGABYTES} MB once)": partial(TeacherProposer, every_class)
-    for what, every_class in (("people and vehicles", False), ("80 classes", True))
+    f"Teacher ({DOWNLOAD_MEGABYTES} MB download)": partial(TeacherProposer, every_class=False),
+    f"Teacher, all 80 classes ({DOWNLOAD_MEGABYTES} MB download)": partial(TeacherProposer, every_class=True),
 }
