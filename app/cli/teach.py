@@ -80,10 +80,8 @@ def _narrator() -> Iterator[Callable[[Event], None]]:
                 objects = ", ".join(f"{name} {count:,}" for name, count in event["objects"].items())
                 say(f"The teacher labelled {count_of(event['images'], 'frame')} in {event['folder']}: {objects}")
             case {"event": "comparison"}:
-                scores = COMPARISON.format(**event)
-                say(
-                    f"Against the teacher's labels on {count_of(event['images'], 'frame')} held back: {scores} ({event['picture']})"
-                )
+                frames, scores = count_of(event["images"], "frame"), COMPARISON.format(**event)
+                say(f"Against the teacher's labels on {frames} held back: {scores} ({event['picture']})")
             case {"event": "stopped", "model": None}:
                 say("Stopped before training began")
             case {"event": "warning"}:
