@@ -44,3 +44,9 @@ def details(archive: Archive, recording: Recording, shot: Shot) -> list[str]:
         return [f"of {offset_text(recording.duration)[:-2]}", *place]
     day = f"{recording.local(shot.frame.time):%a %d %b %Y}"
     return [*["time guessed"] * recording.guessed, day, *place, recording.path.name]
+
+
+def ruler_text(archive: Archive, recording: Recording, moment: float, tenths: bool) -> str:
+    """Midnight is labelled with the day that it begins."""
+    text = archive.time_text(recording, moment, tenths)
+    return f"{recording.camera.local(moment + 1):%a %d %b}" if text == "00:00:00" else text

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from app.review.captions import details
+from app.review.captions import details, ruler_text
 from app.review.player import SPEEDS
 from app.review.reel import Reel
 from app.review.shots import Shot
@@ -164,7 +164,7 @@ class Navigator(QObject):
             extent = recordings[0].start, max(each.end for each in recordings)
             offset = recording.local().utcoffset()
             shift = -recording.start if archive.timeless else offset.total_seconds() if offset else 0
-            self._bar.timeline.set_extent(extent, lambda at, fine: archive.time_text(recording, at, fine), shift)
+            self._bar.timeline.set_extent(extent, partial(ruler_text, archive, recording), shift)
             self._bar.camera.setVisible(len(archive.cameras) > 1)
             self._bar.camera.set_choice(recording.camera.name)
             if self._player.shot:
