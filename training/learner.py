@@ -8,7 +8,7 @@ import torch
 from core.errors import UserError
 from training import team
 from training.batch import Batch
-from training.device import best_device, best_precision, fast_arithmetic
+from training.device import best_device, fast_arithmetic
 from training.dreams import dream
 from training.loss import detection_loss
 from training.network import Network
@@ -25,7 +25,7 @@ class Learner:
         self.device = best_device()
         self.network = network.to(self.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         self.average = copy.deepcopy(network).eval().requires_grad_(False)
-        self.optimisers = make_optimisers(network, optimiser, best_precision(self.device))
+        self.optimisers = make_optimisers(network, optimiser)
         self.steps = 0
         self._rehearsal = None
         if labelled_classes < len(network.classes):

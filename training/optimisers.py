@@ -15,9 +15,8 @@ WARM_UP = 0.03  # Share of the budget.
 class Muon(torch.optim.Optimizer):
     """Momentum, orthogonalised. Torch's own takes no convolutions, and insists on bfloat16 where that is slow."""
 
-    def __init__(self, kernels: Iterable[Tensor], lr: float, weight_decay: float, precision: torch.dtype) -> None:
+    def __init__(self, kernels: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay})
-        self.precision = precision
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -27,7 +26,7 @@ class Muon(torch.optim.Optimizer):
                 if not self.state[kernel]:
                     self.state[kernel]["momentum"] = torch.zeros_like(gradient)
                 momentum = self.state[kernel]["momentum"].lerp_(gradient, 0.1)
-                update = _orthogonalised(gradient.lerp(momentum, 0.9).to(self.precision))
+                update = _orthogonalised(gradient.lerp(momentum, 0.9))
                 rate = group["lr"] * max(1, update.shape[0] / update.shape[1]) ** 0.5
                 weights = kernel.mul_(1 - group["lr"] * group["weight_decay"]).permute(0, 2, 3, 1)
                 weights.add_(update.reshape(weights.shape), alpha=-rate)
@@ -38,13 +37,23 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
     matrix = matrix / (torch.linalg.vector_norm(matrix) + 1e-12)
-    for _ in range(4):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
-    return matrix
+    # Kernels are much wider than tall, so stepping on the small Gram matrix halves the work.
+    gram = matrix @ matrix.T
+    step = whole = _newton_schulz(gram)
+    for _ in range(3):
+        gram = step @ gram @ step
+        step = _newton_schulz(gram)
+        whole = step @ whole
+    return whole @ matrix
 
 
-def make_optimisers(network: Network, kind: Optimiser, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+def _newton_schulz(gram: Tensor) -> Tensor:
+    step = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+    step.diagonal().add_(3.4445)
+    return step
+
+
+def make_optimisers(network: Network, kind: Optimiser) -> list[torch.optim.Optimizer]:
     convolutions = (module for module in network.body.modules() if isinstance(module, nn.Conv2d))
     # The first layer, CBAM's gates and the heads are too thin to orthogonalise.
     kernels = [conv.weight for conv in convolutions if conv.bias is None and conv.in_channels > 3]
@@ -58,7 +67,7 @@ def make_optimisers(network: Network, kind: Optimiser, precision: torch.dtype) -
         optimisers = [torch.optim.AdamW(groups, lr=0.002, weight_decay=0.05, fused=True)]
     else:
         adam = torch.optim.AdamW(groups[1:], lr=0.004, betas=(0.9, 0.99), fused=True)
-        optimisers = [Muon(kernels, lr=0.012, weight_decay=0.04, precision=precision), adam]
+        optimisers = [Muon(kernels, lr=0.012, weight_decay=0.04), adam]
     for optimiser in optimisers:
         for group in optimiser.param_groups:
             group["full_lr"] = group["lr"]

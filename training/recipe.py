@@ -60,6 +60,7 @@ class Recipe:
     crop: int = 160  # The usual side; batches vary around it.
     whole_images: bool = False  # Shrink each image to `crop` instead of cutting from it.
     optimiser: Optimiser = Optimiser.MUON
+    tuning_rate: float = 0.12  # When starting from a model: the share of the rate for training from nothing.
     augmentation: float = 1.0  # 0 turns it off.
     seed: int = 0
 

@@ -34,7 +34,7 @@ class Rehearsal:
         count, side = max(1, round(DREAM_SHARE * len(pixels))), pixels.shape[1]
         window = int(side / rng.uniform(0.7, 1.3))
         across = window // dreams.SIDE + 2
-        chosen = self.dreams[rng.integers(len(self.dreams), size=count * across**2)]
+        chosen = self.dreams[rng.integers(len(self.dreams), size=count * across**2).tolist()]
         sheets = chosen.unflatten(0, (count, across, across)).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
         x, y = rng.integers(dreams.SIDE, size=2)
         crops = functional.interpolate(sheets[..., y : y + window, x : x + window].float(), side, mode="bilinear")

@@ -31,7 +31,6 @@ CHECKPOINT_SECONDS = 30
 REPORT_SECONDS = 0.5
 VALIDATIONS = 8
 OBJECTS_PER_CROP = 3
-FINE_TUNING_RATE = 0.12  # Of the rate for training from nothing.
 
 Report = Callable[[dict[str, Any]], None]
 MakeSource = Callable[[Sequence[Sample], Sequence[str], float], NativeScale]
@@ -76,7 +75,7 @@ class Run:
         progress, stopping = self.budget.progress, False
         while progress < 1 and not stopping:
             self._step_began, steps = time.monotonic(), self.learner.steps
-            rate = rate_factor(steps, progress) * (FINE_TUNING_RATE if self.plan.start else 1)
+            rate = rate_factor(steps, progress) * (self.plan.recipe.tuning_rate if self.plan.start else 1)
             self._losses.append(self.learner.learn(self._batch(steps), rate))
             progress, stopping = team.from_leader(self._after_step)
         return progress >= 1
