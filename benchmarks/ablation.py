@@ -51,7 +51,7 @@ def row(folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=400)
     parser.add_argument("--only", default=RUNS)
     parser.add_argument("--no-table", action="store_true", help="only train, as one of several processes")
     arguments = parser.parse_args()

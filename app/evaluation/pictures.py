@@ -5,15 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-import numpy as np
+from PIL import Image, ImageDraw
 
 from app.evaluation.tables import Record
 from core.errors import FileError
 from core.images import load_image
-from core.insets import magnified, moved_inside
 from core.overlay import HIGHLIGHT
-from core.picture import Pixels, Still
 
 Line = tuple[str, Sequence[float], Sequence[float]]  # name, x, y
 PERCENTS = range(101)
@@ -35,7 +32,7 @@ def charts(result: Record) -> list[Chart]:
     models = result["models"]
     precision: list[Line] = [(model["name"], PERCENTS, model["curves"]["precision"]) for model in models]
     if len(models) == 1 and 1 < len(by_class := models[0]["curves"]["class_precision"]) < 8:
-        precision += [(name, PERCENTS, curve) for name, curve in by_class.items()]
+        precision = [("mean", *precision[0][1:])] + [(name, PERCENTS, curve) for name, curve in by_class.items()]
     f1: list[Line] = [(model["name"], [each / 100 for each in PERCENTS], model["curves"]["f1"]) for model in models]
     return [
         Chart("Precision against recall", "Recall, %", 100, precision),
@@ -45,27 +42,27 @@ def charts(result: Record) -> list[Chart]:
 
 def caption(mistake: Record) -> str:
     x1, y1, x2, y2 = mistake["box"]
-    detail = f"{mistake['score']:.0%}" if "score" in mistake else f"{x2 - x1:.0f}×{y2 - y1:.0f} px"
+    detail = f"{mistake['score']:.0%}" if "score" in mistake else f"{x2 - x1:.0f}×{y2 - y1:.0f}"
     return f"{mistake['label']}, {detail}"
 
 
-def close_ups(mistakes: Sequence[Record], side: int) -> Iterator[tuple[int, Pixels]]:
+def close_ups(mistakes: Sequence[Record], side: int) -> Iterator[tuple[int, Image.Image]]:
     """Each with its index. An image is decoded once, and passed over if it has gone since."""
     by_image: dict[str, list[int]] = {}
     for index, mistake in enumerate(mistakes):
         by_image.setdefault(mistake["image"], []).append(index)
     for image, indices in by_image.items():
         with suppress(FileError):
-            picture = Still(load_image(Path(image)))
+            picture = Image.fromarray(load_image(Path(image)))
             for index in indices:
                 yield index, _close_up(picture, mistakes[index]["box"], side)
 
 
-def _close_up(picture: Still, box: Sequence[float], side: int) -> Pixels:
-    corners = np.reshape(box, (2, 2))
-    reach = max(LEAST_SIDE, CONTEXT * float(np.ptp(corners, axis=0).max()))
-    reach = min(reach, max(picture.size))
-    x, y = (corners.mean(axis=0) - reach / 2).tolist()
-    window = moved_inside((x, y, x + reach, y + reach), picture.size)
-    first, second = ((corners - window[:2]) * side / reach).round().astype(int).tolist()
-    return np.asarray(cv2.rectangle(magnified(picture, window, (side, side)), first, second, HIGHLIGHT), np.uint8)
+def _close_up(picture: Image.Image, box: Sequence[float], side: int) -> Image.Image:
+    x1, y1, x2, y2 = box
+    reach = round(min(max(LEAST_SIDE, CONTEXT * max(x2 - x1, y2 - y1)), 1.1 * max(picture.size)))
+    left, top = round((x1 + x2 - reach) / 2), round((y1 + y2 - reach) / 2)
+    crop = picture.crop((left, top, left + reach, top + reach)).resize((side, side))
+    outline = [(edge - start) * side / reach for edge, start in zip(box, (left, top) * 2, strict=True)]
+    ImageDraw.Draw(crop).rectangle(outline, outline=HIGHLIGHT, width=2)
+    return crop

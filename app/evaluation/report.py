@@ -5,7 +5,6 @@ from base64 import b64encode
 from pathlib import Path
 
 import jinja2
-from PIL import Image
 
 from app.evaluation import pictures, tables
 from app.evaluation.tables import Record
@@ -41,9 +40,9 @@ def write_report(result: Record, path: Path) -> None:
 def _gallery(mistakes: list[Record]) -> list[tuple[str, str, str]]:
     """A JPEG in base 64, a caption and a file name for each."""
     cells = []
-    for index, pixels in sorted(dict(pictures.close_ups(mistakes, CLOSE_UP_SIDE)).items()):
+    for index, picture in sorted(dict(pictures.close_ups(mistakes, CLOSE_UP_SIDE)).items()):
         jpeg = io.BytesIO()
-        Image.fromarray(pixels).save(jpeg, "JPEG", quality=88, subsampling=0)
+        picture.save(jpeg, "JPEG", quality=88, subsampling=0)
         mistake = mistakes[index]
         cells.append((b64encode(jpeg.getvalue()).decode(), pictures.caption(mistake), Path(mistake["image"]).name))
     return cells

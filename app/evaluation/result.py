@@ -55,6 +55,7 @@ def evaluate(dataset: Dataset, names: Sequence[str], choices: Choices, progress:
     return {
         "format": FORMAT_VERSION,
         "dataset": str(dataset.root.absolute()),
+        "label_format": dataset.format,
         "date": datetime.now().astimezone().isoformat(timespec="seconds"),
         "split": selection.side,
         "images": len(trial.samples),

@@ -7,6 +7,7 @@ from app.evaluation.tables import Record, figure_text
 from converters.reports import count_of
 
 CLEAR, LIKELY = 2.0, 1.0  # Differences in the count of mistakes, in standard deviations of chance.
+LEAST_CHANGE = 1.0  # In points of mAP.
 FEW_OBJECTS = 50
 
 
@@ -35,9 +36,9 @@ def judge(result: Record) -> Verdict:
         headline, trend = "The old model made these labels, so judge on your footage", 0
     found = f"Found, of {count_of(result['objects'], 'object')}"
     changes = (
-        _change(found, "tp", before, after, 1, "Labelled objects that the model put a box on. More is better."),
-        _change("False alarms", "fp", before, after, -1, "Boxes where nothing is labelled. Fewer is better."),
-        _change("Score out of 100", "map50", before, after, 1, "mAP50: finding more, with fewer false alarms."),
+        _change(found, "tp", before, after, "Labelled objects that the model put a box on. More is better."),
+        _change("False alarms", "fp", before, after, "Boxes where nothing is labelled. Fewer is better."),
+        _change("Score out of 100", "map50", before, after, "mAP50: finding more, with fewer false alarms."),
     )
     return Verdict(headline, trend, _basis(result), changes)
 
@@ -72,7 +73,9 @@ def _basis(result: Record) -> str:
     return " ".join(sentences)
 
 
-def _change(title: str, key: str, before: Record, after: Record, good: int, tip: str) -> Change:
-    rise = (after[key] or 0) - (before[key] or 0)
-    trend = 0 if abs(rise) < 1 else good if rise > 0 else -good
+def _change(title: str, key: str, before: Record, after: Record, tip: str) -> Change:
+    gain = ((after[key] or 0) - (before[key] or 0)) * (-1 if key == "fp" else 1)
+    mistakes = {"tp": "fn", "fp": "fp"}.get(key)
+    chance = math.sqrt(before[mistakes] + after[mistakes]) if mistakes else LEAST_CHANGE
+    trend = 0 if abs(gain) <= chance else 1 if gain > 0 else -1
     return Change(title, figure_text(key, before[key]), figure_text(key, after[key]), trend, tip)

@@ -16,7 +16,7 @@ STAGES = {
     PREPARING: "Getting ready",
     "download": "Downloading the teacher",
     "choose": "Choosing frames",
-    "label": "The teacher is labelling frames",
+    "label": "Labelling frames",
     TRAINING: "Learning",
     SCORING: "Scoring",
 }

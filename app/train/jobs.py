@@ -102,7 +102,7 @@ def runs_folder() -> Path:
 
 def new_job(kind: Kind, source: Path, options: list[str], scoring: list[str]) -> Job:
     source = source.absolute()
-    subject = source.name if source.is_dir() else source.stem if kind is Kind.TEACH else source.parent.name
+    subject = _subject(kind, source)
     stem = library.safe_name(subject[:LONGEST_STEM]) + ("-scores" if kind is Kind.EVALUATE else "")
     folders = (runs_folder() / f"{stem}-{number}" for number in count(1))
     folder = next(each for each in folders if not each.exists() and library.free_name(each.name) == each.name)
@@ -111,6 +111,13 @@ def new_job(kind: Kind, source: Path, options: list[str], scoring: list[str]) ->
     job = Job(folder, kind, str(source), options, scoring, library.default_model(), created)
     job.save()
     return job
+
+
+def _subject(kind: Kind, source: Path) -> str:
+    """A data.yaml, or the frames within a run, is better known by its folder."""
+    if kind is Kind.TEACH:
+        return source.stem
+    return source.name if source.is_dir() and not (source.parent / JOB_NAME).exists() else source.parent.name
 
 
 def stored_jobs() -> list[Job]:

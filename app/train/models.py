@@ -13,7 +13,7 @@ from app.children import last_words, start_child
 from app.evaluation import listing
 from app.workers import Job
 from core.errors import UserError
-from training.importing import SUFFIXES
+from training.importing.suffixes import SUFFIXES
 from widgets.label.dialogs import NameDialog
 
 if TYPE_CHECKING:

@@ -16,10 +16,11 @@ from app.evaluation.result import read_result
 from app.evaluation.verdict import judge
 from app.train.jobs import Job
 from app.workspace import Request
+from converters.discover import FORMAT_NAMES
 from core.annotations import Proposal
 from core.atomic import write_text
 from core.dataset import Annotation
-from core.errors import require_file
+from core.errors import UserError, require_file
 from widgets.controls import text_label
 from widgets.dataset.gallery import SIDE, Crop
 from widgets.train.tables import table_card
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 COUNTS = {"misses": "fn", "false_alarms": "fp"}
 HINTS = {
     "misses": "Labelled objects that it did not find, the largest first.",
-    "false_alarms": "Boxes where nothing is labelled, the surest first. Some may be objects that lack a label.",
+    "false_alarms": "The surest first. Some may be real objects that lack a label.",
 }
 
 
@@ -116,6 +117,8 @@ class Results:
             return
         image, annotation = crop
         require_file(image)
+        if (kind := self.result["label_format"]) not in ("voc", "yolo"):
+            raise UserError(f"Label cannot edit {FORMAT_NAMES[kind]} labels. Convert them to VOC in Dataset first.")
         if score := self._listed[self._mistakes.wall.currentIndex().row()].get("score"):
             from app.label.workspace import LabelWorkspace
 

@@ -156,7 +156,7 @@ def _summary(dataset: Dataset) -> tuple[str, bool]:
     boxes = Counter(each.label for sample in dataset.samples for each in sample.annotations if not each.ignore)
     lines = ["Nothing is labelled yet. Draw some boxes in Label first."]
     if boxes:
-        classes = [f"{name} {number:,}" for name, number in boxes.most_common(CLASSES_SHOWN)]
+        classes = [f"{name}\N{NO-BREAK SPACE}{number:,}" for name, number in boxes.most_common(CLASSES_SHOWN)]
         more = f" and {len(boxes) - CLASSES_SHOWN} more" if len(boxes) > CLASSES_SHOWN else ""
         lines = [f"{count_of(len(dataset.samples), 'labelled image')}: {', '.join(classes)}{more}."]
     if errors := sum(problem.error for problem in dataset.problems):

@@ -6,7 +6,7 @@ from app.train.course import PREPARING, SCORING, STAGES, Course
 from app.train.jobs import Job, Kind, State
 from converters.reports import count_of
 
-SUBJECTS = {Kind.TRAIN: "Training on", Kind.TEACH: "Teaching the camera of", Kind.EVALUATE: "Evaluation on"}
+SUBJECTS = {Kind.TRAIN: "Training on", Kind.TEACH: "Teaching from", Kind.EVALUATE: "Evaluation on"}
 ICONS = {
     State.WAITING: ("timer-sand", "muted"),
     State.RUNNING: ("progress-clock", "accent"),

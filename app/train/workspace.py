@@ -15,7 +15,7 @@ from app.window import MainWindow
 from app.workspace import Request, Workspace
 from core.errors import FileError
 from footage.suffixes import VIDEO_SUFFIXES
-from training.importing import SUFFIXES as MODEL_SUFFIXES
+from training.importing.suffixes import SUFFIXES as MODEL_SUFFIXES
 from widgets.controls import column, row
 from widgets.empty import EmptyState
 from widgets.train.page import JobPage

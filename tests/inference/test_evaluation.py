@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
+from benchmarks.evaluation import crowded_scene, pycocotools
 from core.boxes import as_boxes
 from core.detections import Detections
 from inference.coco import ANY_CLASS, Truth, average_precision
@@ -22,52 +21,6 @@ def scored(truths, found, confidence=0.3):
     return figures([match(*pair) for pair in zip(truths, found, strict=True)], found, CLASSES, confidence)
 
 
-def random_boxes(rng, count, largest=150):
-    corners = rng.uniform(0, 300, (count, 2))
-    return np.hstack([corners, corners + np.exp(rng.uniform(np.log(4), np.log(largest), (count, 1))) * [1, 1.3]])
-
-
-def crowded_scene(rng):
-    """Near misses, duplicates, wrong classes, tied scores and crowds; sometimes nothing at all."""
-    boxes = random_boxes(rng, rng.integers(0, 25))
-    classes, crowds = rng.integers(0, 3, len(boxes)), rng.integers(0, 3)
-    copies = rng.integers(0, 3, len(boxes))
-    guesses = boxes.repeat(copies, axis=0)
-    guesses += rng.normal(0, 0.08, guesses.shape) * (guesses[:, 2:3] - guesses[:, :1])
-    guesses = np.vstack([guesses, random_boxes(rng, rng.integers(0, 10))])
-    labels = np.resize(np.append(classes.repeat(copies), 0), len(guesses))
-    labels = np.where(rng.random(len(labels)) < 0.15, rng.integers(0, 3, len(labels)), labels)
-    regions = random_boxes(rng, crowds) + np.array([0, 0, 80, 80])
-    found = Detections.of(guesses, rng.uniform(0.03, 1, len(guesses)).round(2), labels)
-    return truth(boxes, classes, regions, ignored_classes=rng.integers(0, 3, crowds)), found
-
-
-def pycocotools(truths, found, ranges):
-    def record(image, box, class_id, **more):
-        x1, y1, x2, y2 = map(float, box)
-        return {"image_id": image, "category_id": int(class_id), "bbox": [x1, y1, x2 - x1, y2 - y1], **more}
-
-    labels, results = [], []
-    for image, (one, guesses) in enumerate(zip(truths, found, strict=True)):
-        labels += [record(image, *pair, iscrowd=0) for pair in zip(one.boxes, one.classes, strict=True)]
-        labels += [record(image, *pair, iscrowd=1) for pair in zip(one.ignored, one.ignored_classes, strict=True)]
-        rows = zip(guesses.boxes, guesses.classes, guesses.scores, strict=True)
-        results += [record(image, box, class_id, score=float(score)) for box, class_id, score in rows]
-    coco = COCO()
-    coco.dataset = {
-        "images": [{"id": image} for image in range(len(truths))],
-        "categories": [{"id": class_id} for class_id in range(3)],
-        "annotations": [row | {"id": at, "area": row["bbox"][2] * row["bbox"][3]} for at, row in enumerate(labels, 1)],
-    }
-    coco.createIndex()
-    evaluator = COCOeval(coco, coco.loadRes(results), "bbox")
-    evaluator.params.areaRng = [[least**2, limit**2] for least, limit in ranges]
-    evaluator.params.areaRngLbl = list(map(str, ranges))
-    evaluator.evaluate()
-    evaluator.accumulate()
-    return evaluator
-
-
 def mean(precision):
     return pytest.approx(100 * precision[precision >= 0].mean(), abs=0.006)
 
@@ -77,7 +30,7 @@ def test_figures_agree_with_pycocotools(seed):
     rng = np.random.default_rng(seed)
     truths, found = zip(*(crowded_scene(rng) for _ in range(25)), strict=True)
     ours = scored(truths, found, 0.305)
-    theirs = pycocotools(truths, found, [(0, 1e5), (0, 8), (8, 16), (16, 32), (32, 96), (96, 1e5)])
+    theirs = pycocotools(truths, found)
     table = theirs.eval["precision"][..., -1]  # overlap, recall, class, size
 
     for size, row in enumerate([ours, *ours["sizes"]]):

@@ -10,7 +10,7 @@ from widgets.controls import button, column, row, text_label, with_role
 from widgets.style import icon, plain_tip
 
 TRENDS = {1: ("arrow-up-circle", "good"), 0: ("approximately-equal-box", "muted"), -1: ("arrow-down-circle", "danger")}
-WORDS = {1: "better", 0: "no change", -1: "worse"}
+WORDS = {1: "better", 0: "similar", -1: "worse"}
 CHANGES = 3
 
 

@@ -37,8 +37,9 @@ def test_the_headline_claims_no_more_than_the_counts_show(facts, words, trend):
 
 
 def test_each_figure_says_which_way_is_good():
-    changes = judge(result((60, 5), (90, 8))).changes
-    assert [(each.before, each.after, each.trend) for each in changes[:2]] == [("60", "90", 1), ("5", "8", -1)]
+    changes = judge(result((60, 5), (90, 18))).changes
+    assert [(each.before, each.after, each.trend) for each in changes[:2]] == [("60", "90", 1), ("5", "18", -1)]
+    assert [each.trend for each in judge(result((90, 2), (91, 3))).changes] == [0, 0, 0]
 
 
 def test_weak_evidence_is_called_weak():
