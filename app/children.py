@@ -16,8 +16,6 @@ import psutil
 PARENT_VARIABLE = "FARWATCH_PARENT"
 REFUSAL = "farwatch: "  # How a command begins the line that says what was wrong with its input.
 NICENESS = 10
-# Torch's threads otherwise spin while they wait for one that the user's own work has pushed off its core.
-YIELDING = {"OMP_WAIT_POLICY": "PASSIVE"}
 WATCH_SECONDS = 0.5
 GRACE_SECONDS = 30  # For an orphan to save its work.
 
@@ -40,7 +38,7 @@ def start_child(
         stdin=feed,
         stdout=out,
         stderr=errors,
-        env=YIELDING | dict(os.environ) | {PARENT_VARIABLE: str(os.getpid()), "PYTHONIOENCODING": "utf-8"},
+        env=os.environ | {PARENT_VARIABLE: str(os.getpid()), "PYTHONIOENCODING": "utf-8"},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 

@@ -29,7 +29,7 @@ def train(folder: Path, architecture: str, seed: int, steps: int) -> None:
         return
     dataset = read_dataset(VISDRONE)
     dataset = replace(dataset, samples=tuple(sample for sample in dataset.samples if sample.split == "train"))
-    plan = Plan(dataset, Recipe(Architecture(architecture), steps=steps, seed=seed))
+    plan = Plan(dataset, Recipe(Architecture(architecture), steps=steps, crop=128, seed=seed))
     plan.save(folder)
     run = Run(plan, folder, lambda event: None, time.monotonic())
     began, first_step = time.process_time(), run.learner.steps
@@ -51,7 +51,7 @@ def row(folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=400)
+    parser.add_argument("--steps", type=int, default=500)
     parser.add_argument("--only", default=RUNS)
     parser.add_argument("--no-table", action="store_true", help="only train, as one of several processes")
     arguments = parser.parse_args()

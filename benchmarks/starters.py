@@ -14,7 +14,7 @@ from inference.model import Model
 from inference.settings import Settings
 from inference.stills import detect_still
 from resources import STARTER_MODELS
-from training.starter import held_out
+from training.starter.snapshots import held_out
 
 SHRINKINGS = (1, 2, 3)
 

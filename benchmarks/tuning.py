@@ -23,7 +23,7 @@ from core.dataset import Annotation, Dataset, Sample
 from footage.sampling import save_frames
 from footage.video import Video
 from resources import STARTER_MODELS
-from training.starter import held_out
+from training.starter.snapshots import held_out
 
 
 def labelled_frames(folder: Path, frames: range) -> Dataset:

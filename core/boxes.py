@@ -43,6 +43,11 @@ def intersections(first: Boxes, second: Boxes) -> Floats:
     return shared
 
 
+def touching(boxes: Boxes, others: Boxes) -> NDArray[np.bool_]:
+    """Whether each box overlaps any of the others."""
+    return np.asarray(intersections(boxes, others).any(axis=1))
+
+
 def iou(first: Boxes, second: Boxes) -> Floats:
     """Intersection over union of every pair."""
     shared = intersections(first, second)

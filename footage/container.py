@@ -71,7 +71,7 @@ def _moving_pictures(container: InputContainer) -> list[VideoStream]:
 
 def _open(path: Path, format_name: str | None = None, **options: str) -> InputContainer:
     options |= {"protocol_whitelist": "file", "format_whitelist": FORMATS}
-    return av.open(f"file:{path.absolute()}", format=format_name, container_options=options, metadata_errors="replace")
+    return av.open(f"file:{path.absolute()}", format=format_name, container_options=options)
 
 
 @dataclass(frozen=True, eq=False)

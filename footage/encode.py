@@ -32,7 +32,8 @@ class VideoWriter:
         """With `time`, in seconds, the rate may vary."""
         if self.count == 0:
             self._size = rgb.shape[1], rgb.shape[0]
-            self._stream.width, self._stream.height = (side + side % 2 for side in self._size)
+            codec = self._stream.codec_context
+        codec.width, codec.height = (side + side % 2 for side in self._size)
         even, (width, height) = resized(rgb, self._size), self._size
         if (width | height) & 1:
             even = np.pad(even, ((0, height % 2), (0, width % 2), (0, 0)), "edge")

@@ -1,5 +1,7 @@
 """Detection in one picture, with no memory of others."""
 
+import numpy as np
+
 from core.boxes import Boxes, as_boxes, grown, sides
 from core.detections import Detections
 from core.picture import Picture
@@ -14,22 +16,21 @@ def detect_still(model: Model, picture: Picture, settings: Settings) -> Detectio
     """A still has no motion, so every mode but `whole` is tiled."""
     planner = Planner(model.card, settings, picture.size)
     regions = planner.whole() if settings.mode is Mode.WHOLE else planner.tiled()
-    return examine(model, picture, planner, regions, Sightings.joined([]))
+    return examine(model, picture, planner, regions, Detections.empty())
 
 
 def detect_regions(model: Model, picture: Picture, places: Boxes, settings: Settings) -> Detections:
     """Look only around these boxes, or everywhere if that is cheaper."""
     planner = Planner(model.card, settings, picture.size)
     regions = planner.around(places, as_boxes([]))
-    return examine(
-        model, picture, planner, regions if planner.saves(regions) else planner.tiled(), Sightings.joined([])
-    )
+    return examine(model, picture, planner, regions if planner.saves(regions) else planner.tiled(), Detections.empty())
 
 
-def examine(model: Model, picture: Picture, planner: Planner, regions: list[Region], known: Sightings) -> Detections:
+def examine(model: Model, picture: Picture, planner: Planner, regions: list[Region], known: Detections) -> Detections:
     """The objects in some regions, reconciled with those known already. Whatever an edge cut gets a wider look."""
     settings = planner.settings
-    sightings = Sightings.joined([known, look(model, picture, regions, planner.tile, settings)])
+    earlier = Sightings(known, np.zeros(len(known), bool), planner.scale_for(known.boxes))
+    sightings = Sightings.joined([earlier, look(model, picture, regions, planner.tile, settings)])
     found, fragments = reconcile(sightings, settings)
     unfinished = fragments.above(model.card.confidence).boxes
     if not len(unfinished):

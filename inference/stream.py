@@ -3,6 +3,7 @@
 from core.boxes import as_boxes
 from core.detections import Detections
 from core.picture import Picture
+from inference.following import Follower
 from inference.model import Model
 from inference.motion import MotionFinder
 from inference.regions import Planner
@@ -21,19 +22,18 @@ class StreamDetector:
         self.moving = as_boxes([])  # What changed in the last frame.
         self._finder = MotionFinder(settings)
         self._tracker = Tracker(model.card.confidence)
-        self._watcher: Watcher | None = None
-        self._full_looks = 0
+        self._follower: Follower | None = None
 
     def step(self, picture: Picture, time: float) -> Detections:
         motion = self._finder.step(picture, time)
         self.moving = motion.boxes
         if self.settings.mode in (Mode.WHOLE, Mode.TILED):
             return self._tracker.step(detect_still(self.model, picture, self.settings), time)
-        if self._watcher is None or self._watcher.planner.size != picture.size:
-            self._watcher = Watcher(self.model, Planner(self.model.card, self.settings, picture.size))
-        found = self._watcher.step(picture, time, motion)
-        # One full look is routine. A run of them means that the camera moves, or the scene is crowded.
-        self._full_looks = self._full_looks + 1 if self._watcher.looked_everywhere else 0
+        if self._follower is None or self._follower.watcher.planner.size != picture.size:
+            planner = Planner(self.model.card, self.settings, picture.size)
+            self._follower = Follower(Watcher(self.model, planner), self._tracker)
+        found = self._follower.step(picture, time, motion)
         if self.settings.mode is Mode.AUTO:
-            self.mode = Mode.TILED if self._full_looks > 3 else Mode.MOTION
-        return self._tracker.step(found, time)
+            # One full look is routine. A run of them means that the camera moves, or the scene is crowded.
+            self.mode = Mode.TILED if self._follower.full_looks > 3 else Mode.MOTION
+        return found

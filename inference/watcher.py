@@ -5,10 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from core.boxes import Boxes, as_boxes, grown, share_inside
+from core.boxes import Boxes, as_boxes, grown, share_inside, touching
 from core.detections import Detections
 from core.picture import Picture
-from inference.looking import Sightings
 from inference.model import Model
 from inference.motion import Motion
 from inference.regions import Planner, Region
@@ -40,14 +39,13 @@ class Watcher:
 
         resting = known[~disturbed & (not self.looked_everywhere)]
         views = as_boxes([region.box for region in regions])
-        glimpsed = _touching(resting.boxes, views)
+        glimpsed = touching(resting.boxes, views)
         elsewhere, carried = resting[~glimpsed], resting[glimpsed]
         carried = carried[~self._in_plain_view(carried.boxes, views, regions)]
-        sightings = Sightings(carried, np.zeros(len(carried), bool), self.planner.scale_for(carried.boxes))
-        found = examine(self.model, picture, self.planner, regions, sightings)
+        found = examine(self.model, picture, self.planner, regions, carried)
 
         self._known = Detections.joined([found, elsewhere])
-        self._unsettled = _touching(self._known.boxes, motion.boxes)
+        self._unsettled = touching(self._known.boxes, motion.boxes)
         self._unsettled &= ~np.isin(self._known.scores, resting.scores)  # Those carried keep their scores.
         return self._known
 
@@ -68,7 +66,3 @@ class Watcher:
         inner = np.where(views == [0, 0, *self.planner.size], views, grown(views, -CLEAR_OF_EDGE / scales))
         own_level = self.planner.scale_for(boxes)[:, None] == scales
         return np.asarray(((share_inside(boxes, inner) > 0.999) & own_level).any(axis=1))
-
-
-def _touching(boxes: Boxes, others: Boxes) -> NDArray[np.bool_]:
-    return np.asarray(share_inside(boxes, others).any(axis=1))

@@ -12,14 +12,12 @@ from core.picture import Pixels, resized
 from inference.card import PADDING_GREY
 from training.batch import Batch
 from training.degrade import degraded
-from training.sources import IGNORED, Labelled, NativeScale, Piece
+from training.sources import IGNORED, Labelled, Labels, NativeScale, Piece
 
 NARROWEST_CELL = 28
 LARGEST_TILT = 8  # Degrees.
 VISIBLE_TO_FIND = 0.5
 VISIBLE_TO_IGNORE = 0.12
-
-Labels = tuple[Boxes, NDArray[np.int64]]
 
 
 def make_batch(source: NativeScale, rng: Generator, count: int, side: int) -> Batch:
@@ -29,7 +27,8 @@ def make_batch(source: NativeScale, rng: Generator, count: int, side: int) -> Ba
     for canvas in pixels:
         backdrop = source.backdrop(rng, pool, side)
         canvas[:] = PADDING_GREY if backdrop is None else backdrop
-        boxes, classes = _fill(canvas, source, rng, pool)
+        staged = source.staged(canvas, rng)
+        boxes, classes = _in_view(*staged, (side, side)) if staged else _fill(canvas, source, rng, pool)
         if source.variety and rng.random() < 0.5:
             canvas[:] = cv2.flip(canvas, 1)
             boxes[:, [0, 2]] = side - boxes[:, [2, 0]]

@@ -17,7 +17,8 @@ from core.picture import Pixels
 
 IGNORED = -1
 POOL_PIXELS = 16e6  # A batch is cut from about this many decoded pixels, however large the images are.
-CACHE_BYTES = 400e6
+
+Labels = tuple[Boxes, NDArray[np.int64]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +52,9 @@ class NativeScale:
 
     smallest_object = 5  # Longer side in pixels; anything that ends up smaller is ignored.
     scenery_share = 0.3  # Of pieces, taken anywhere. Most of a camera's picture is background.
+    cache_bytes = 400e6
 
-    def __init__(
-        self, samples: Sequence[Sample], classes: Sequence[str], variety: float, cache_bytes: float = CACHE_BYTES
-    ) -> None:
+    def __init__(self, samples: Sequence[Sample], classes: Sequence[str], variety: float) -> None:
         self.images = [Labelled.of(sample, classes) for sample in samples]
         self.variety = variety
         self.on_unreadable: Callable[[FileError], None] = lambda error: None
@@ -68,7 +68,7 @@ class NativeScale:
         self._image_odds = totals / totals.sum() if totals.any() else None
         image_pixels = np.percentile([sample.size[0] * sample.size[1] for sample in samples], 90)
         self._pool_size = int(np.clip(POOL_PIXELS / image_pixels, 6, 256))
-        self._load = lru_cache(max(2 * self._pool_size, int(cache_bytes / 3 / image_pixels)))(load_image)
+        self._load = lru_cache(max(2 * self._pool_size, int(self.cache_bytes / 3 / image_pixels)))(load_image)
 
     def pixels(self, image: Labelled) -> Pixels:
         return self._load(image.sample.image)
@@ -121,6 +121,10 @@ class NativeScale:
 
     def backdrop(self, rng: Generator, pool: list[int], side: int) -> Pixels | None:
         """What lies under floating pieces."""
+        return None
+
+    def staged(self, canvas: Pixels, rng: Generator) -> Labels | None:
+        """A scene painted over the backdrop, in place of a mosaic."""
         return None
 
     def stretched(self, rng: Generator, scale: float) -> tuple[float, float]:

@@ -102,7 +102,9 @@ def _sound(source: InputContainer, output: OutputContainer, stamp: int, length: 
     packets = _sound_packets(source, track, stamp, length)
     if track.codec_context.name.removesuffix("float") in COPIED_SOUND:
         return _copied(packets, output.add_stream_from_template(track, opaque=True))
-    return _encoded(packets, output.add_stream("aac", 32000, layout="mono" if track.channels == 1 else "stereo"))
+    return _encoded(
+        packets, output.add_stream("aac", 32000, layout="mono" if track.codec_context.channels == 1 else "stereo")
+    )
 
 
 def _sound_packets(source: InputContainer, track: av.AudioStream, stamp: int, length: float) -> Iterator[Any]:

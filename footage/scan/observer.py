@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.boxes import Boxes, areas, as_boxes, centres, grown, intersections, share_inside
+from core.boxes import Boxes, areas, as_boxes, centres, grown, share_inside, touching
 from core.detections import NO_TRACK, Detections
 from core.picture import Still
 from footage.cameras import Shape
@@ -203,13 +203,13 @@ class Observer:
             return 0
         model = self._lens.model
         found = detect_regions(model, frame, places, self._lens.settings).above(FAINTEST)
-        found = found[_touching(found.boxes, places)]
+        found = found[touching(found.boxes, places)]
         # What looks as it did a while ago is parked, at rest or a false alarm; in no case is it under way.
         patches = [Patch(frame, box) for box in found.boxes.tolist()]
         earlier = self.notes.snapshots.long_before(frame.time)
         changed = np.flatnonzero([not any(map(patch.same_in, earlier)) for patch in patches])
         found = self._thing_tracker.step(found[changed], frame.time)
-        stirred = _touching(found.boxes, lively)
+        stirred = touching(found.boxes, lively)
         for number in np.flatnonzero(found.tracks != NO_TRACK):
             track, label = int(found.tracks[number]), model.classes[found.classes[number]]
             self._awake[track] = tracklet = self.notes.things.setdefault(track, Tracklet(frame))
@@ -227,10 +227,6 @@ class Observer:
         for box, label, score in zip(found.boxes.tolist(), found.classes, found.scores.tolist(), strict=True):
             self.notes.swept.append(Tracklet(frame))
             self.notes.swept[-1].add(frame, box, model.classes[label], score, Patch(frame, box))
-
-
-def _touching(boxes: Boxes, places: Boxes) -> NDArray[np.bool_]:
-    return np.asarray((intersections(boxes, places) > 0).any(axis=1))
 
 
 def _within(box: list[float], polygon: Boxes) -> bool:

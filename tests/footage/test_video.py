@@ -50,8 +50,8 @@ def number_on(frame):
 def record(path, muxer, codec, options, numbers=range(COUNT), size=(160, 96), pixels="yuv420p", **tags):
     with av.open(str(path), "w", muxer) as output:
         stream = output.add_stream(codec, 25, options)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuvj422p" if codec == "mjpeg" else pixels
+        stream.codec_context.width, stream.codec_context.height = size
+        stream.codec_context.pix_fmt = "yuvj422p" if codec == "mjpeg" else pixels
         for name, value in tags.items():
             setattr(stream.codec_context, name, value)
         for number in numbers:

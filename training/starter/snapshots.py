@@ -1,37 +1,21 @@
-"""The recipe of the shipped models.
+"""Everyday photographs, shrunk until their objects are the size that a surveillance camera sees."""
 
-    python -m training.starter VOC2007_FOLDER improved|baseline RUN_FOLDER
-
-Run again, it resumes. Both networks see the same crops in the same order.
-"""
-
-import math
-import sys
-import time
 from dataclasses import replace
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from converters.discover import read_dataset
 from core.boxes import Size, as_boxes, intersections, sides
 from core.dataset import Dataset
 from core.picture import Pixels, resized
-from training.calibration import calibrate
-from training.plan import MODEL_NAME, Plan
-from training.recipe import Architecture, Recipe
-from training.run import Run
 from training.sources import Labelled, NativeScale, Piece
 
 CLASSES = ("person", "bicycle", "motorbike", "car", "bus")
 SMALLEST, USUAL, LARGEST = 10, 75, 130  # Longer side of objects, in pixels.
 SMALLEST_CLOSE_UP = 36
-RECIPE = Recipe(steps=6000, batch=20, crop=160)
 HELD_OUT_EVERY = 20
-CREDIT = "PASCAL VOC 2007 trainval (Everingham et al.); images under their Flickr terms"
 
 
 class Shrunken(NativeScale):
@@ -39,6 +23,7 @@ class Shrunken(NativeScale):
 
     smallest_object = SMALLEST - 1
     scenery_share = 0.15
+    cache_bytes = 1.2e9
 
     def emphasis(self, image: Labelled) -> NDArray[np.float64]:
         # Cameras see people far more often than anything else, and from head to foot.
@@ -91,16 +76,3 @@ def held_out(dataset: Dataset) -> Dataset:
     ordered = sorted(dataset.samples, key=lambda sample: sample.image.name)
     samples = (replace(sample, split="train" if n % HELD_OUT_EVERY else "val") for n, sample in enumerate(ordered))
     return replace(dataset, classes=CLASSES, samples=tuple(samples))
-
-
-def main(voc_folder: str, architecture: str, run_folder: str) -> None:
-    recipe = replace(RECIPE, architecture=Architecture(architecture))
-    dataset = held_out(read_dataset(Path(voc_folder)))
-    source = partial(Shrunken, cache_bytes=1.2e9)
-    Path(run_folder).mkdir(parents=True, exist_ok=True)
-    Run(Plan(dataset, recipe, credit=CREDIT), Path(run_folder), print, time.monotonic(), make_source=source).train()
-    calibrate(Path(run_folder) / MODEL_NAME, dataset, math.inf)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""The recipe of the shipped models, and the data that only it uses."""
