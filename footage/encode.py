@@ -33,7 +33,7 @@ class VideoWriter:
         if self.count == 0:
             self._size = rgb.shape[1], rgb.shape[0]
             codec = self._stream.codec_context
-        codec.width, codec.height = (side + side % 2 for side in self._size)
+            codec.width, codec.height = (side + side % 2 for side in self._size)
         even, (width, height) = resized(rgb, self._size), self._size
         if (width | height) & 1:
             even = np.pad(even, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
