@@ -2,6 +2,7 @@
 
 python bootstrap.py demo       or any other farwatch command line; none opens the window
 python bootstrap.py test       the tests; further arguments go to pytest
+python bootstrap.py package    the packaged application, in dist/; further arguments go to PyInstaller
 """
 
 import hashlib
@@ -15,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TOOLS = {"test": ["pytest"], "package": ["PyInstaller", "--noconfirm", "build.spec"]}
 
 
 def install(extra: str) -> None:
@@ -51,11 +53,11 @@ def install_qt_libraries(with_screen: bool) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Farwatch needs Python 3.11 or later.")
-    testing = arguments[:1] == ["test"]
-    install("dev" if testing else "train")
-    install_qt_libraries(with_screen=not testing)
-    if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    task = arguments[0] if arguments else ""
+    install("dev,package" if task in TOOLS else "train")
+    install_qt_libraries(with_screen=task != "test")
+    if task in TOOLS:
+        return subprocess.call([PYTHON, "-m", *TOOLS[task], *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
 
 

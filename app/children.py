@@ -29,6 +29,15 @@ def own_command() -> list[str]:
     return [sys.executable, "-P", "-c", start, str(Path(__file__).parents[1])]
 
 
+def forget_bundle() -> None:
+    """In a Linux package: keep its libraries from the programs that it starts, such as the viewer of a report."""
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+    if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        os.environ["LD_LIBRARY_PATH"] = original
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # Our own children then find them afresh.
+
+
 def start_child(
     arguments: Sequence[object], out: IO[bytes] | int, errors: IO[bytes] | int, feed: int = subprocess.DEVNULL
 ) -> "subprocess.Popen[bytes]":

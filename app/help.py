@@ -1,20 +1,19 @@
 """The welcome page, the list of keys, the demo and the About box."""
 
 from importlib import import_module
-from importlib.resources import files
-from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox
 
 from app.actions import WELCOME_ACTIONS, WINDOW_ACTIONS, Action, build_commands
 from app.faults import farwatch_version
 from app.window import MainWindow
 from app.workspace import WORKSPACES, Request
+from resources import DEMO_CLIP, FOLDER
 from widgets.shortcuts import ShortcutList
 from widgets.welcome import Welcome
 
-DEMO_CLIP = Path(str(files("resources")), "demo", "campus.mp4")
 DEMO_CREDIT = "Demo footage: PETS 2009, University of Reading."
 
 
@@ -68,6 +67,14 @@ def show_shortcuts(window: MainWindow) -> ShortcutList:
     return dialog
 
 
-def show_about(window: MainWindow) -> None:
+def show_about(window: MainWindow) -> QMessageBox:
     purpose = "Finds small, distant people and vehicles in surveillance video, offline."
-    QMessageBox.about(window, "About Farwatch", f"Farwatch {farwatch_version()}\n\n{purpose}\n\n{DEMO_CREDIT}")
+    terms = "Free software under the GNU GPL, version 3 or later, with no warranty."
+    text = f"Farwatch {farwatch_version()}\n\n{purpose}\n\n{terms}\n{DEMO_CREDIT}"
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Farwatch", text, QMessageBox.StandardButton.Close, window)
+    box.setIconPixmap(window.windowIcon().pixmap(64))
+    notices = box.addButton("Notices", QMessageBox.ButtonRole.HelpRole)
+    notices.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(FOLDER / "notices.txt")))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box

@@ -66,6 +66,18 @@ def run_window(start: Callable[["MainWindow"], object]) -> None:
     application.exec()
 
 
+def show_refusal(message: str) -> None:
+    """For when there is neither a window nor a console to say it in."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication, QMessageBox
+
+    if QApplication.instance() is None:
+        _start_qt()
+    box = QMessageBox(QMessageBox.Icon.Warning, "Farwatch", message)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()
+
+
 def explain_failure(cause: str) -> str:
     """One line on why Qt could not start, and what to run."""
     if sys.platform != "linux":

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -18,11 +19,21 @@ HIDDEN = ["propose"]  # Run by the window.
 WINDOW_COMMAND = "open"
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"Farwatch {version('farwatch')}")
+        raise typer.Exit
+
+
 def build(names: list[str]) -> typer.Typer:
     cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
     @cli.callback()
-    def farwatch() -> None:
+    def farwatch(
+        _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    ) -> None:
         """Find small, distant people and vehicles in surveillance video.
 
         With no command, `farwatch [PATH [CLASS_FILE [SAVE_DIR]]]` opens the window.
@@ -51,5 +62,10 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build(names)(arguments, prog_name="farwatch")
     except (UserError, OSError) as error:
-        print(f"farwatch: {describe(error)}", file=sys.stderr)
+        if sys.stderr is None:  # The windowed program on Windows has no console.
+            from app.launch import show_refusal
+
+            show_refusal(describe(error))
+        else:
+            print(f"farwatch: {describe(error)}", file=sys.stderr)
         sys.exit(1)
