@@ -67,7 +67,7 @@ def show_shortcuts(window: MainWindow) -> ShortcutList:
     return dialog
 
 
-def show_about(window: MainWindow) -> QMessageBox:
+def show_about(window: MainWindow) -> None:
     purpose = "Finds small, distant people and vehicles in surveillance video, offline."
     terms = "Free software under the GNU GPL, version 3 or later, with no warranty."
     text = f"Farwatch {farwatch_version()}\n\n{purpose}\n\n{terms}\n{DEMO_CREDIT}"
@@ -77,4 +77,3 @@ def show_about(window: MainWindow) -> QMessageBox:
     notices.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(FOLDER / "notices.txt")))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
-    return box

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -50,6 +51,14 @@ def test_a_folder_named_app_in_the_working_directory_is_not_run(tmp_path, monkey
 def test_a_frozen_build_starts_itself(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     assert children.own_command() == [sys.executable]
+
+
+@pytest.mark.parametrize("users_own", [{}, {"LD_LIBRARY_PATH": "/opt/lib"}])
+def test_a_package_keeps_its_libraries_from_other_programs(monkeypatch, users_own):
+    kept_aside = {f"{name}_ORIG": value for name, value in users_own.items()}
+    monkeypatch.setattr(os, "environ", {"LD_LIBRARY_PATH": "/bundle", "QT_PLUGIN_PATH": "/bundle/qt", **kept_aside})
+    children.forget_bundle()
+    assert os.environ == {"PYINSTALLER_RESET_ENVIRONMENT": "1", **users_own}
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,13 @@
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QMessageBox
 
 from app import launch
 from app.children import own_command
@@ -31,3 +36,32 @@ def test_a_missing_or_empty_path_is_refused_before_any_window(farwatch, tmp_path
     for name, cause in (("absent.mp4", "no such file"), ("empty.mp4", "empty")):
         outcome = farwatch(tmp_path / name)
         assert outcome.status == 1 and name in outcome.err and cause in outcome.err
+
+
+def test_with_no_console_a_refusal_is_shown_in_a_box(farwatch, qapp, tmp_path, monkeypatch):
+    shown = []
+
+    def read_and_close():
+        box = qapp.activeModalWidget()
+        shown.append((box.text(), box.textFormat()))
+        box.close()
+
+    QTimer.singleShot(0, read_and_close)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert farwatch(tmp_path / "absent.mp4").status == 1
+    ((text, kind),) = shown
+    assert "absent.mp4: no such file" in text and kind == Qt.TextFormat.PlainText
+
+
+def test_the_version_is_that_of_the_project(farwatch):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    outcome = farwatch("--version")
+    assert (outcome.status, outcome.out) == (0, f"Farwatch {project['version']}\n")
+
+
+def test_about_leads_to_the_notices(window, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
+    window.commands["about"].trigger()
+    next(button for button in window.findChild(QMessageBox).buttons() if button.text() == "Notices").click()
+    assert "x264" in Path(opened[0].toLocalFile()).read_text("utf-8")
