@@ -15,6 +15,7 @@ from converters.layout import stem_key
 from converters.marks import MARKS_FILE, marks_bytes
 from converters.voc import VocDocument
 from converters.yolo import format_row
+from core.atomic import writing
 from core.dataset import IGNORE_LABEL, SPLITS, Dataset, Sample
 from core.errors import FileError
 from core.images import OUTPUT_MARK
@@ -106,17 +107,14 @@ def _new_folder(out: Path) -> Iterator[Path]:
     filling = out.is_dir()
     draft = (out if filling else out.parent) / f".farwatch-{secrets.token_hex(6)}"
     try:
-        draft.mkdir(parents=True)
-        yield draft
-        if filling:
-            for part in list(draft.iterdir()):
-                part.rename(out / part.name)
-        else:
-            draft.rename(out)
-    except OSError as error:
-        if error.filename and not error.filename2 and not Path(error.filename).is_relative_to(draft):
-            raise FileError(Path(error.filename), error.strerror or "cannot be read") from error
-        raise FileError(out, f"cannot be written ({error.strerror or error})") from error
+        with writing(out, draft):
+            draft.mkdir(parents=True)
+            yield draft
+            if filling:
+                for part in list(draft.iterdir()):
+                    part.rename(out / part.name)
+            else:
+                draft.rename(out)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

@@ -11,21 +11,34 @@ from core.errors import FileError
 
 
 @contextmanager
+def writing(path: Path, draft: Path | None = None) -> Iterator[None]:
+    """A failure to write `path`, or anything in its `draft`, names `path`. A full disk's own error names no file."""
+    try:
+        yield
+    except FileError as error:
+        if draft and error.path.is_relative_to(draft):
+            raise FileError(path, error.cause) from error
+        raise
+    except OSError as error:
+        names = [str(name) for name in (error.filename, getattr(error, "filename2", None)) if name]
+        if names and not any(str(draft or path) in name for name in names):  # FFmpeg puts file: before a name.
+            raise
+        raise FileError(path, f"cannot be written ({error.strerror or error})") from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path beside `path`, with its suffix, which takes its place if the block succeeds."""
     target = path.resolve()  # Write through a link instead of replacing it.
     draft = target.with_name(f".farwatch-{secrets.token_hex(6)}{target.suffix}")
     try:
-        yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        if error.filename and Path(error.filename) not in (draft, target):
-            raise
-        raise FileError(path, f"cannot be written ({error.strerror or error})") from error
+        with writing(path, draft):
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            if target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -21,8 +21,8 @@ class FileError(UserError):
 
 def describe(error: UserError | OSError) -> str:
     """One line that names the file and the cause."""
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
 
 

@@ -108,13 +108,13 @@ def load_image(path: Path, at_least: Size | None = None) -> Pixels:
         return np.array(rgb.transpose(_TURNS[orientation]) if orientation in _TURNS else rgb)
 
 
-def save_image(path: Path, rgb: Pixels) -> None:
+def save_image(path: Path, rgb: Pixels, comment: bytes = b"") -> None:
     """Atomic. The suffix gives the format; JPEG keeps full colour resolution, for the sake of tiny objects."""
     kind = Image.registered_extensions().get(path.suffix.lower())
     if kind not in _FORMATS:
         raise FileError(path, "the name must end in .jpg, .png or another image suffix")
-    encoded = io.BytesIO()
-    options = {"quality": 95, "subsampling": 0} if kind == "JPEG" else {}
+    encoded = io.BytesIO()  # Writing to a file, Pillow does not notice when a full disk cuts it short.
+    options = {"quality": 95, "subsampling": 0, "comment": comment} if kind == "JPEG" else {}
     Image.fromarray(rgb).save(encoded, kind, **options)
     write_bytes(path, encoded.getvalue())
 

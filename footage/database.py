@@ -1,5 +1,6 @@
 """The SQLite file of a scan. One process writes while others read, and a kill loses only the open transaction."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from core.errors import FileError
 FILE_NAME = "scan.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x46575343  # FWSC
+UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHM")
 
 
 class Database:
@@ -27,8 +29,13 @@ class Database:
         elif not self.path.is_file():
             raise FileError(folder, "there is no scan here; make one with `farwatch scan`")
         self._lock = threading.RLock()
+        # On a read-only drive SQLite cannot make its log. Where there is none, the file alone is the whole scan.
+        frozen = not (create or self.path.with_name(f"{FILE_NAME}-wal").exists() or _is_writable(self.path))
+        address = f"{self.path.absolute().as_uri()}?immutable=1" if frozen else self.path
         with self._explained():
-            self._connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                address, timeout=30, isolation_level=None, check_same_thread=False, uri=frozen
+            )
         try:
             self._prepare(create)
         except FileError:
@@ -91,6 +98,8 @@ class Database:
             try:
                 lock.execute("BEGIN EXCLUSIVE")
             except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
                 raise FileError(self.path.parent, "another scan is writing to this folder") from error
             yield
 
@@ -98,5 +107,10 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            raise FileError(self.path, f"the scan cannot be used ({error})") from error
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # Its message may quote damaged text.
+            verb = "written" if getattr(error, "sqlite_errorname", "").startswith(UNWRITABLE) else "used"
+            raise FileError(self.path, f"the scan cannot be {verb} ({error})") from error
+
+
+def _is_writable(path: Path) -> bool:
+    return all(os.access(each, os.W_OK, effective_ids=os.name == "posix") for each in (path, path.parent))

@@ -9,16 +9,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from core.atomic import replacing
 from core.errors import FileError, UserError
+from core.images import save_image
 from core.origin import Origin, read_origin
 from core.picture import Pixels, resized
 from core.progress import Progress, counted, unwatched
 from footage.video import Frame, Video
 
-JPEG_QUALITY = 95
 FINGERPRINT_BYTES = 1 << 18
 CANDIDATES = 1200  # frames compared, unless so many are wanted that there would be little choice
 BACKGROUND_FRAMES = 9
@@ -139,9 +137,7 @@ def save_frames(video: Video, indices: Sequence[int], folder: Path) -> Iterator[
 
 
 def _write(path: Path, frame: Frame, source: str, clip: str) -> None:
-    comment = Origin(source, clip, frame.index, round(frame.time, 6)).as_comment()
-    with replacing(path) as draft:
-        Image.fromarray(frame.rgb).save(draft, quality=JPEG_QUALITY, subsampling=0, comment=comment)
+    save_image(path, frame.rgb, Origin(source, clip, frame.index, round(frame.time, 6)).as_comment())
 
 
 def _place_for(folder: Path, stem: str, clip: str, index: int) -> Path:

@@ -30,13 +30,14 @@ class Model:
         content = path.read_bytes()
         try:
             self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"], enable_fallback=0)
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            outputs = {output.name: output.shape[1:2] for output in self._session.get_outputs()}
         except Exception as error:  # onnxruntime's errors share no other base.
             raise FileError(path, "this is not an ONNX model, or it is damaged") from error
         self.path = path
         self.name = path.parent.name if path.stem == "model" and path.parent.name else path.stem
-        self.card = Card.from_metadata(self._session.get_modelmeta().custom_metadata_map, path)
+        self.card = Card.from_metadata(metadata, path)
         self.classes = self.card.classes
-        outputs = {output.name: output.shape[1:2] for output in self._session.get_outputs()}
         if outputs.get(OUTPUT_NAME) != [4 + len(self.classes)]:
             raise FileError(path, "the model's outputs do not match its description")
 

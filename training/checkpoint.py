@@ -1,7 +1,6 @@
 """A run's state on disk: tensors and plain values only, so that reading one runs no code."""
 
 import io
-import pickle
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
     try:
         state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
         newer = state["format"] > FORMAT_VERSION
-    except (RuntimeError, pickle.UnpicklingError, EOFError, LookupError, TypeError) as error:
+    except Exception as error:  # A damaged archive can fail in any way at all.
         raise FileError(path, "the checkpoint is damaged") from error
     if newer:
         raise FileError(path, "this run was started by a newer version of Farwatch")

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from core.atomic import writing
 from core.errors import UserError
 from training import team
 from training.calibration import calibrate
@@ -24,7 +25,7 @@ def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> bool:
 
     def record(event: dict[str, Any]) -> None:
         if team.rank() == 0:
-            with (folder / EVENTS_NAME).open("a", encoding="utf-8") as events:
+            with writing(folder / EVENTS_NAME), (folder / EVENTS_NAME).open("a", encoding="utf-8") as events:
                 events.write(json.dumps(event) + "\n")
             report(event)
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import jinja2
 
+from core.atomic import writing
 from core.errors import FileError, UserError
 from core.images import save_image
 from core.picture import Pixels
@@ -74,18 +75,16 @@ def export(store: Store, numbers: Sequence[int], folder: Path, options: Options)
     target = folder.resolve()
     draft = target.with_name(f".farwatch-{secrets.token_hex(6)}")
     try:
-        draft.mkdir(parents=True)
-    except OSError as error:
-        raise FileError(folder, f"cannot be written ({error.strerror})") from error
-    try:
-        for done, exhibit in enumerate(exhibits):
-            for share in _write_exhibit(store, exhibit, exhibits, draft, options, model):
-                yield 0.9 * (done + share) / len(exhibits)
-        for share in _write_papers(store, events, exhibits, draft, options):
-            yield 0.9 + share / 10 if exhibits else share
-        with suppress(FileNotFoundError):
-            target.rmdir()
-        draft.rename(target)
+        with writing(folder, draft):
+            draft.mkdir(parents=True)
+            for done, exhibit in enumerate(exhibits):
+                for share in _write_exhibit(store, exhibit, exhibits, draft, options, model):
+                    yield 0.9 * (done + share) / len(exhibits)
+            for share in _write_papers(store, events, exhibits, draft, options):
+                yield 0.9 + share / 10 if exhibits else share
+            with suppress(FileNotFoundError):
+                target.rmdir()
+            draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

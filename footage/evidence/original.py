@@ -44,6 +44,8 @@ def copy_original(video: Video, span: Span, stem: Path) -> tuple[Path, float]:
                 sound = _sound(source, output, video.stamp_of_key(first), length)
                 for packet in merge(pictures, sound, key=lambda each: (each.dts or 0) * each.time_base):
                     output.mux(packet)
+        except OSError:  # A full disk is no fault of the recording.
+            raise
         except (av.FFmpegError, ValueError) as error:
             raise FileError(video.path, f"its {codec} stream cannot be copied ({error})") from error
     return path, video.time_of(first)

@@ -7,7 +7,6 @@ from pycocotools.coco import COCO
 from converters.choices import Target
 from converters.discover import read_dataset
 from converters.export import write_dataset
-from core.errors import FileError
 from tests.converters.making import CAR, PERSON, boxes_of, labelled, snapshot, write, write_image
 
 
@@ -90,7 +89,7 @@ def test_an_existing_output_is_never_replaced(source, tmp_path, farwatch):
 def test_a_failed_export_leaves_nothing(source, tmp_path):
     dataset = read_dataset(source)
     (source / "val/c.jpg").unlink()
-    with pytest.raises(FileError, match=r"c\.jpg"):
+    with pytest.raises(FileNotFoundError, match=r"c\.jpg"):
         write_dataset(dataset, tmp_path / "out", Target.YOLO)
     assert list(tmp_path.iterdir()) == [source]
 
