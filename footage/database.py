@@ -104,6 +104,14 @@ class Database:
             yield
 
     @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Around the reading of stored values, in which SQLite itself cannot notice damage."""
+        try:
+            yield
+        except (ValueError, TypeError, LookupError) as error:
+            raise FileError(self.path, "the scan is damaged; scan the footage again into another folder") from error
+
+    @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield

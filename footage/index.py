@@ -82,6 +82,12 @@ def load_index(path: Path, progress: ReportShare | None = None) -> FrameIndex:
     return index
 
 
+def _turns(picture: av.VideoFrame) -> int:
+    with suppress(ValueError):  # A damaged display matrix gives no angle.
+        return round(picture.rotation / 90) % 4
+    return 0
+
+
 def _cache() -> Path:
     folder = cache_folder() / "frame-index"
     folder.mkdir(exist_ok=True)
@@ -179,7 +185,7 @@ def _build(path: Path, progress: ReportShare | None) -> FrameIndex:
         **vars(survey.table),
         width=first.width,
         height=first.height,
-        turns=round(first.rotation / 90) % 4,
+        turns=_turns(first),
         pixel_aspect=aspect if 0.1 <= aspect <= 10 else 1.0,
         times=times,
         duration=duration,

@@ -44,13 +44,15 @@ class Store:
     @property
     def revision(self) -> int:
         """It goes up whenever a scan has stored something."""
-        return int(self.database.value("SELECT number FROM revision"))
+        with self.database.decoding():
+            return int(self.database.value("SELECT number FROM revision"))
 
     def cameras(self) -> dict[str, Camera]:
         rows = self.database.rows(
             "SELECT camera, settings FROM recordings LEFT JOIN cameras ON name = camera GROUP BY 1 ORDER BY 1"
         )
-        return {name: Camera.from_json(settings) if settings else Camera(name) for name, settings in rows}
+        with self.database.decoding():
+            return {name: Camera.from_json(settings) if settings else Camera(name) for name, settings in rows}
 
     def save_camera(self, camera: Camera) -> None:
         self.database.rows("REPLACE INTO cameras VALUES (?, ?)", (camera.name, camera.to_json()))
@@ -59,7 +61,8 @@ class Store:
         """By camera, then by start. The list is the same object for as long as nothing in it changes."""
         revision, cameras = self.revision, self.cameras()
         if self._placed[0] != (revision, cameras):
-            self._placed = (revision, cameras), [each for camera in cameras.values() for each in self._of(camera)]
+            with self.database.decoding():
+                self._placed = (revision, cameras), [each for camera in cameras.values() for each in self._of(camera)]
         return self._placed[1]
 
     def _of(self, camera: Camera) -> list[Recording]:
@@ -112,10 +115,11 @@ class Store:
             )
             if number not in (row[0] for row in rows):
                 raise FileError(self.folder, f"this scan has no event {number}")
-            parts = [
-                Event(part, recordings[recording], read_trail(*trail), Verdict(verdict or Verdict.NEW), note)
-                for part, recording, verdict, note, *trail in rows
-            ]
+            with self.database.decoding():
+                parts = [
+                    Event(part, recordings[recording], read_trail(*trail), Verdict(verdict or Verdict.NEW), note)
+                    for part, recording, verdict, note, *trail in rows
+                ]
             first, *rest = sorted(parts, key=lambda part: (part.id != number, part.recording.start))
             yield replace(first, rest=tuple(rest)) if rest else first
 
