@@ -165,7 +165,7 @@ class EventList:
         return before - len(self.select(new))
 
     def _current(self) -> tuple[_Columns, _Placed]:
-        with self._lock:
+        with self._lock, self._store.database.decoding():
             revision = self._store.revision
             columns = self._loaded[1] if self._loaded and self._loaded[0] == revision else _Columns(self._store)
             recordings = self._store.recordings()
