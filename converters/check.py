@@ -23,7 +23,7 @@ _ROWS = 256  # Boxes compared at once.
 
 def check_dataset(dataset: Dataset, progress: Progress = unwatched) -> Dataset:
     """The dataset with every problem, worst first. Each image is decoded, unless it was before and is unchanged."""
-    dataset, prints = fingerprinted(dataset, progress)
+    dataset, prints = fingerprinted(dataset, progress, thumbnails=any(sample.split for sample in dataset.samples))
     problems = list(dataset.problems)
     for sample in counted(dataset.samples, len(dataset.samples), progress):
         problems += box_problems(sample)

@@ -47,6 +47,30 @@ class DatasetClasses(ClassList):
         self.path = next(iter(on_disk))
         self.faults = faults  # Doubts about its lists that need not stop the dataset from opening.
         self._on_disk = on_disk
+        self._settled = list(names)  # Label files may hold these ids already.
+
+    @property
+    def stored(self) -> list[str]:
+        return max(self._on_disk.values(), key=len)
+
+    def grown_lists(self) -> dict[Path, list[str]]:
+        """The lists to which someone else has only added names, as another window does."""
+        present = {path: _names_in(path) for path in self._on_disk if path.is_file()}
+        grown = {
+            path: names
+            for path, names in present.items()
+            if names != self._on_disk[path] and names[: len(self._settled)] == self._settled
+        }
+        longest = max(grown.values(), key=len, default=[])
+        return {path: names for path, names in grown.items() if names == longest[: len(names)]}
+
+    def take_up(self, grown: dict[Path, list[str]]) -> None:
+        """Their new names keep their ids. Those added here, which no file uses yet, go after them."""
+        count = len(self._settled)
+        self._settled = max(grown.values(), key=len, default=self._settled)
+        theirs = self._settled[count:]
+        self._names[count:] = theirs + [name for name in self._names[count:] if name not in theirs]
+        self._on_disk |= grown
 
     def save(self) -> None:
         names = list(self.names)
@@ -57,7 +81,7 @@ class DatasetClasses(ClassList):
         for path in stale:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_text(path, _yaml_with(path, names) if is_yaml(path.name) else "".join(f"{name}\n" for name in names))
-            self._on_disk[path] = names
+            self._on_disk[path] = self._settled = names
 
 
 def find_classes(layout: Layout, class_file: Path | None = None) -> DatasetClasses:

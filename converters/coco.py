@@ -44,6 +44,9 @@ def read_coco(path: Path, catalogue: Catalogue, progress: Progress) -> None:
         raise LabelError(path, f"not COCO detection labels: {error} is missing") from error
     except TypeError as error:
         raise LabelError(path, "not COCO: images, annotations and categories must be lists of objects") from error
+    if content.get("annotations") is None:  # As in a test set whose answers are withheld.
+        catalogue.reading.remark(path, 'it has no "annotations", so its images are still to label')
+        return
 
     strays = 0
     for image_id, record in records:

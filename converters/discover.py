@@ -1,5 +1,6 @@
 """Recognises a dataset's format and reads it. A bad file becomes a Problem, and the rest is read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from converters.coco import find_coco_files, read_coco
 from converters.cvat import find_cvat_files, read_cvat
 from converters.documents import load_document, require_own_label_file
 from converters.fitting import LabelError, WrongSize, fitted
-from converters.layout import Layout, stem_key, survey
+from converters.layout import Layout, survey
 from converters.marks import MARKS_FILE, with_marks
 from converters.reading import Catalogue, Reading
 from converters.sides import with_own_split
@@ -38,15 +39,19 @@ def read_dataset(
     class_file: Path | None = None,
     wrong_size: WrongSize | None = None,
     progress: Progress = unwatched,
+    earlier: Mapping[Path, Sample] | None = None,
 ) -> Dataset:
-    """`path` is a folder, a COCO or CVAT file, or a data.yaml. Only images that look cut short are decoded."""
+    """`path` is a folder, a COCO or CVAT file, or a data.yaml. Only images that look cut short are decoded.
+
+    Boxes that are the same as in an `earlier` reading are shared with it, so as not to be in memory twice.
+    """
     if not path.exists():
         raise FileError(path, "no such file or folder")
     if path.is_file() and is_yaml(path.name):
         class_file = class_file or path
     layout = survey(dataset_folder(path), images, save_folder)
     job = _Job(layout, class_file, wrong_size, progress)
-    reading = Reading()
+    reading = Reading(earlier=earlier or {})
     for error in layout.unreadable:
         reading.refuse(FileError(Path(error.filename), f"the folder cannot be read ({error.strerror})"))
     kind, files = _recognise(path.absolute(), layout, reading)
@@ -159,11 +164,9 @@ def _own_classes(job: _Job, reading: Reading) -> ClassList:
 def _report_unpaired(layout: Layout, reading: Reading) -> None:
     for orphan in layout.orphans:
         reading.remark(orphan, "an orphaned label file: no image has its name", Fault.ORPHANED)
-    others = {stem: folder / name for folder, names in layout.other_format.items() for stem, name in names.items()}
-    for image in layout.images if others else ():
-        if image not in layout.labels and (other := others.get(stem_key(image.name))):
-            text = f"not read: the dataset's other labels are {layout.suffix} files"
-            reading.problems.append(Problem(Fault.NOTE, other, text, image))
+    for image, other in layout.in_other_format().items():
+        text = f"not read: the dataset's other labels are {layout.suffix} files"
+        reading.problems.append(Problem(Fault.NOTE, other, text, image))
 
 
 def _restore_marks(layout: Layout, reading: Reading) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import astuple, dataclass, replace
@@ -33,7 +33,9 @@ class Fingerprint:
     origin: Origin | None
 
 
-def fingerprinted(dataset: Dataset, progress: Progress = unwatched) -> tuple[Dataset, list[Fingerprint]]:
+def fingerprinted(
+    dataset: Dataset, progress: Progress = unwatched, thumbnails: bool = True
+) -> tuple[Dataset, list[Fingerprint]]:
     """The dataset without the images that do not decode, which become problems, and a fingerprint for each sample."""
     results = _fingerprints([sample.image for sample in dataset.samples], progress)
     samples, prints, problems = [], [], list(dataset.problems)
@@ -42,12 +44,11 @@ def fingerprinted(dataset: Dataset, progress: Progress = unwatched) -> tuple[Dat
             problems.append(Problem(Fault.BROKEN, result.path, result.cause, sample.image, error=True))
         else:
             samples.append(sample)
-            prints.append(result)
+            prints.append(result if thumbnails else replace(result, thumbnail=b""))
     return replace(dataset, samples=tuple(samples), problems=tuple(problems)), prints
 
 
-def _fingerprints(images: Sequence[Path], progress: Progress) -> list[Fingerprint | FileError]:
-    results: list[Fingerprint | FileError] = []
+def _fingerprints(images: Sequence[Path], progress: Progress) -> Iterator[Fingerprint | FileError]:
     with closing(_Cache()) as cache, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         for start in range(0, len(images), _BATCH):
             progress(start, len(images))
@@ -56,8 +57,7 @@ def _fingerprints(images: Sequence[Path], progress: Progress) -> list[Fingerprin
             missing = [image for image in stamps if image not in known]
             fresh = dict(zip(missing, pool.map(_fingerprint, missing), strict=True))
             cache.put([(image, stamps[image], made) for image, made in fresh.items() if isinstance(made, Fingerprint)])
-            results += [known.get(image) or fresh[image] for image in images[start : start + _BATCH]]
-    return results
+            yield from (known.get(image) or fresh[image] for image in images[start : start + _BATCH])
 
 
 def _stamp(image: Path) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 
@@ -29,6 +30,10 @@ class SizeMismatch(LabelError):
 
 def number(text: object) -> float:
     """A coordinate, with a decimal point or comma. Raises ValueError for anything else."""
+    return _number_in(text) if isinstance(text, str) else _number(text)
+
+
+def _number(text: object) -> float:
     try:
         value = float(text)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
@@ -39,6 +44,9 @@ def number(text: object) -> float:
     if not isfinite(value) or abs(value) > MAX_COORDINATE:
         raise ValueError(f"{text!r:.40} is not a usable number")
     return value
+
+
+_number_in = lru_cache(maxsize=8192)(_number)  # Boxes with an edge on the same pixel then share one float.
 
 
 def declared_size(width: object, height: object) -> Size | None:

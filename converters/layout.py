@@ -45,6 +45,12 @@ class Layout:
         """The image's label file, or where it is to be made. Its folder may not exist yet."""
         return self.labels.get(image) or self.label_folders.get(image.parent, image.parent) / (image.stem + self.suffix)
 
+    def in_other_format(self) -> dict[Path, Path]:
+        """The images whose only label file has the other suffix, with that file."""
+        others = {stem: folder / name for folder, names in self.other_format.items() for stem, name in names.items()}
+        unlabelled = (image for image in self.images if image not in self.labels) if others else ()
+        return {image: other for image in unlabelled if (other := others.get(stem_key(image.name)))}
+
 
 def survey(path: Path, images: Path | None = None, save_folder: Path | None = None) -> Layout:
     """Pair what is in the folder `path`. Either its images or its labels may be said to lie elsewhere."""

@@ -57,7 +57,8 @@ def _marked(sample: Sample, marks: dict[str, Any]) -> Sample:
             continue
         for index, item in enumerate(annotations):
             if _same(item.box, box) and not (item.difficult or item.model or item.ignore):
-                annotations[index] = replace(item, difficult=bool(mark["difficult"]), model=mark["model"])
+                model = str(mark["model"]) if mark["model"] else None
+                annotations[index] = replace(item, difficult=bool(mark["difficult"]), model=model)
                 break
     return replace(sample, annotations=tuple(annotations), verified=bool(marks["verified"]))
 

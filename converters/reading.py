@@ -1,8 +1,8 @@
 """What every format's reader collects: the samples that are sound, and a problem for each that is not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from converters.fitting import LabelError, Note, WrongSize, fitted
@@ -20,8 +20,11 @@ class Reading:
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     unread: Counter[str] = field(default_factory=Counter)
+    earlier: Mapping[Path, Sample] = field(default_factory=dict)  # by image
 
     def add(self, sample: Sample, notes: Iterable[Note]) -> None:
+        if (known := self.earlier.get(sample.image)) and known.annotations == sample.annotations:
+            sample = known if known == sample else replace(sample, annotations=known.annotations)
         self.samples.append(sample)
         for kind, text in notes:
             self.problems.append(Problem(kind, sample.label_file or sample.image, text, sample.image))

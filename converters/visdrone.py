@@ -1,5 +1,6 @@
 """VisDrone's text files: x, y, width, height, score, class, truncation and occlusion. Score 0 means ignore."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -12,6 +13,7 @@ from core.text import read_head, read_text
 
 CLASSES = ("pedestrian", "people", "bicycle", "car", "van", "truck", "tricycle", "awning-tricycle", "bus", "motor")
 _OTHERS = 11  # Objects of none of the classes. Like class 0, the benchmark passes over them.
+_GROUPED = re.compile(r"[1-9][.,]\d{3}")
 
 
 def is_visdrone(label_files: Iterable[Path]) -> bool:
@@ -41,7 +43,10 @@ def read_visdrone(path: Path, unread: Counter[str]) -> list[Annotation]:
 
 
 def _read_row(row: str, unread: Counter[str]) -> Annotation:
-    values = [number(text) for text in split_row(row)]
+    texts = split_row(row)
+    if grouped := next(filter(_GROUPED.fullmatch, texts[:4]), None):
+        raise ValueError(f"{grouped} may be thousands or a fraction; write whole pixels, with no separator")
+    values = [number(text) for text in texts]
     if len(values) != 8:
         raise ValueError(f"a VisDrone row has 8 values, but this has {len(values)}")
     x, y, width, height, score, index = values[:6]

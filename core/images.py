@@ -180,7 +180,7 @@ def _orientation(image: Image.Image) -> int:
         return UPRIGHT
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, struct.error):  # Broken camera notes do not spoil the picture.
+    except (SyntaxError, IndexError, struct.error):  # Broken camera notes do not spoil the picture.
         return UPRIGHT
     return int(orientation) if orientation in _TURNS else UPRIGHT
 

@@ -28,9 +28,14 @@ class Source:
     save_folder: Path | None = None
     class_file: Path | None = None
 
-    def read(self, progress: Progress) -> Dataset:
+    def read(self, progress: Progress, shown: "Contents | None" = None) -> Dataset:
         return read_dataset(
-            self.path, self.images, save_folder=self.save_folder, class_file=self.class_file, progress=progress
+            self.path,
+            self.images,
+            save_folder=self.save_folder,
+            class_file=self.class_file,
+            progress=progress,
+            earlier=shown.samples if shown else None,
         )
 
 

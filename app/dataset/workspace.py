@@ -166,7 +166,7 @@ class DatasetWorkspace(Workspace):
         known = self._as_read if self.checked else None
 
         def work(job: Job) -> Contents | None:
-            dataset = source.read(job.report)
+            dataset = source.read(job.report, self.contents)
             if dataset == known:
                 return None
             if not (dataset.problems or dataset.unlabelled):

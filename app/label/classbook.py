@@ -21,7 +21,7 @@ class ClassBook:
         self.listed = find_classes(layout, class_file)
         self.changed = False
         self._as_opened = self.listed.names
-        self._stored = set(find_classes(layout).names if class_file else self.listed.names)
+        self._stored = set(self.listed.stored)
         self._files_hold_names = layout.suffix == ".xml"
         self._met: set[str] = set()
         self._unnamed: FileError | None = None  # a YOLO file with an id past the end of the list
@@ -71,7 +71,17 @@ class ClassBook:
             self._met.discard(old)
             self._touch()
 
+    def catch_up(self) -> bool:
+        """Whether another window had added classes. Reads the disk, and must not overlap a `save`."""
+        grown = self.listed.grown_lists()
+        with self._lock:
+            self.listed.take_up(grown)
+            self._stored.update(*grown.values())
+        return bool(grown)
+
     def save(self) -> None:
+        if self.changed:
+            self.catch_up()
         with self._lock:
             changed, self.changed = self.changed, False
         try:

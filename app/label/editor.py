@@ -10,13 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.label.classbook import ClassBook, usable_name
+from app.label.drives import KnownFolders
 from app.label.sheet import ChangedMeanwhile, Sheet, content_of, free_name, move_all, place_in_trash
-from converters.documents import blank_document, open_document, peek
-from converters.fitting import WrongSize
+from converters.documents import Document, blank_document, open_document, peek
+from converters.fitting import LabelError, WrongSize
 from converters.layout import Layout, survey
 from core.annotations import Effect, History, Labels, Step
 from core.atomic import write_bytes
-from core.dataset import IGNORE_LABEL, Annotation
+from core.dataset import IGNORE_LABEL, Annotation, Fault
 from core.errors import FileError, UserError
 from core.progress import Progress, counted, unwatched
 
@@ -29,6 +30,7 @@ class Editor:
         self.history = History()
         self.deleted: set[Path] = set()
         self.classes = ClassBook(layout, class_file)
+        self._folders = KnownFolders(layout)
         self._sheets: dict[Path, Sheet] = {}
         self._unsaved: dict[Path, Sheet] = {}
         self._queue: dict[Path, Sheet] = {}  # unsaved, and not yet tried by the save under way
@@ -82,7 +84,7 @@ class Editor:
             if known and (known.unsaved or image in self.deleted):
                 return known
             seen = known and (known.revision, known.on_disk)
-        if known and not known.fault and _unchanged(known):
+        if known and not known.fault and (_unchanged(known) or self._folders.missing_for(known.path)):
             return known
         fresh = self._read(image)
         with self._lock:
@@ -97,13 +99,24 @@ class Editor:
         path = self.layout.label_path(image)
         try:
             if not path.exists():
+                if gone := self._folders.missing_for(path):
+                    raise gone
                 self.layout.labels.pop(image, None)
-            return Sheet.of(open_document(self.layout, image, self.classes.listed, wrong_size))
+            return Sheet.of(self._document(image, wrong_size))
         except FileError as error:
             self.classes.meet_fault(error)
             return Sheet(image, path, None, fault=error)
         except OSError as error:
             return Sheet(image, path, None, fault=FileError(path, f"cannot be read ({error.strerror})"))
+
+    def _document(self, image: Path, wrong_size: WrongSize | None) -> Document:
+        try:
+            return open_document(self.layout, image, self.classes.listed, wrong_size)
+        except LabelError as error:
+            with self._saving:
+                if error.kind is not Fault.CLASSES or not self.classes.catch_up():
+                    raise
+        return open_document(self.layout, image, self.classes.listed, wrong_size)
 
     def _adopt(self, sheet: Sheet) -> Sheet:
         with self._lock:
@@ -166,6 +179,10 @@ class Editor:
         """Boxes are found by value, so a list made before someone changed a file never hits the wrong one."""
         wanted: dict[Path, list[Annotation]] = defaultdict(list)
         for image, annotation in picks:
+            if not self.carries_marks:  # Any marks came from an export's marks file, not from the label file.
+                if annotation.ignore:
+                    raise UserError("YOLO label files hold no regions to ignore. Convert the folder to VOC first.")
+                annotation = replace(annotation, difficult=False, model=None)
             wanted[image].append(annotation)
         changes = {}
         for image, annotations in wanted.items():
@@ -272,6 +289,8 @@ class Editor:
     def _save_classes(self) -> FileError | None:
         with self._saving:
             try:
+                if self.classes.changed and (gone := self._folders.missing_for(self.classes.listed.path)):
+                    return gone
                 self.classes.save()
             except (FileError, OSError) as error:
                 return _unwritable(self.classes.listed.path, error)
@@ -279,13 +298,12 @@ class Editor:
 
     def _save_sheet(self, sheet: Sheet) -> FileError | None:
         with self._saving:
+            if self._unsaved.get(sheet.image) is not sheet:
+                return None
             try:
-                with self._lock:
-                    if self._unsaved.get(sheet.image) is not sheet:
-                        return None
-                    revision, content = sheet.revision, sheet.content()
-                if not self.carries_marks and (failure := self._save_classes()):
-                    raise failure  # An id with no name would spoil the file.
+                if gone := self._folders.missing_for(sheet.path):
+                    raise gone
+                revision, content = self._ready_to_write(sheet)
                 sheet.write(content)
             except (UserError, OSError) as error:
                 sheet.failure = _unwritable(sheet.path, error)
@@ -294,9 +312,19 @@ class Editor:
                 sheet.saved_revision, sheet.failure = revision, None
                 if content is not None:
                     self.layout.labels[sheet.image] = sheet.path
+                    self._folders.add(sheet.path.parent)
                 if not sheet.unsaved:
                     self._unsaved.pop(sheet.image, None)
         return None
+
+    def _ready_to_write(self, sheet: Sheet) -> tuple[int, bytes | None]:
+        """A YOLO file can be written only once the class list on disk has settled its ids."""
+        while True:
+            with self._lock:
+                if self.carries_marks or not self.classes.changed:
+                    return sheet.revision, sheet.content()
+            if failure := self._save_classes():
+                raise failure
 
     def save_copies(self, folder: Path) -> None:
         """A way out when the labels' own folder cannot be written."""

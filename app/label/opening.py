@@ -13,9 +13,9 @@ from app.label.editor import Editor
 from app.label.places import Place
 from app.label.tally import Tally
 from app.workspace import Request
-from converters.layout import Layout
+from converters.visdrone import is_visdrone
 from core.boxes import Box
-from core.errors import FileError
+from core.errors import FileError, describe
 from core.images import IMAGE_SUFFIXES, is_image_name
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Opened:
     place: Place
     editor: Editor
     tally: Tally
+    warning: str
 
 
 class Opening:
@@ -101,7 +102,7 @@ class Opening:
         desk.open(opened.editor, opened.tally, place.image)
         self._shell.opened("label", place.folder)
         self._shell.set_dataset(place.folder)
-        if warning := _warning(opened.editor.layout):
+        if warning := opened.warning:
             self._shell.messages.warn(warning, ("Open in Dataset", self._workspace.commands["check_dataset"].trigger))
 
     def _remember(self) -> None:
@@ -143,12 +144,19 @@ def _survey(place: Place, target: Path | None) -> Opened:
         if not owners:
             raise FileError(target, "not among this folder’s images" if is_image_name(target.name) else "has no image")
         target = owners[0]
-    return Opened(replace(place, image=target or place.image), editor, tally)
+    return Opened(replace(place, image=target or place.image), editor, tally, _warning(editor))
 
 
-def _warning(layout: Layout) -> str:
+def _warning(editor: Editor) -> str:
+    """The worst thing that the listing shows. Above all, labelled images must not pass for ones to do."""
+    layout = editor.layout
+    if layout.unreadable:
+        return f"A folder was passed over. {describe(layout.unreadable[0])}."
+    if layout.save_folder and not layout.save_folder.is_dir():
+        return f"The save folder {layout.save_folder} is not there. Is its drive connected? An edit will make it anew."
     names = (name for names in layout.files.values() for name in names)
-    if not layout.labels and (layout.orphans or any(name.lower().endswith(".json") for name in names)):
+    others = not layout.labels and (layout.orphans or any(name.lower().endswith(".json") for name in names))
+    if others or (layout.suffix == ".txt" and is_visdrone(layout.labels.values())):
         return "No image here has a VOC or YOLO label file. To edit labels of another format, convert them first."
     if layout.clashes:
         first, second = next(iter(layout.clashes.values()))[:2]
@@ -156,6 +164,8 @@ def _warning(layout: Layout) -> str:
             f"{len(layout.clashes):,} images would share label files, such as {first.name} and {second.name}. "
             "They cannot be labelled until they are renamed."
         )
+    if unread := list(layout.in_other_format().values()):
+        return f"{unread[0].name} is not read, as most labels here are {layout.suffix}. Such files: {len(unread):,}."
     if layout.orphans:
         return f"{layout.orphans[0].name} has no image. Label files with none: {len(layout.orphans):,}."
-    return ""
+    return next((f"{fault}." for fault in editor.classes.listed.faults), "")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
+from app.label.drives import DriveGone
 from app.label.sheet import TRASH, ChangedMeanwhile, Sheet
 from app.workers import Job
 from converters.fitting import SizeMismatch, WrongSize
@@ -92,6 +93,10 @@ class Saving:
             text = f"Not saved: {desk.sheet.failure.path.name} {desk.sheet.failure.cause}."
             kept = f"The version you do not choose is kept in the {TRASH} folder."
             banner.tell(f"{text} {kept}", [("Keep mine", mine), ("Load theirs", theirs)])
+        elif any(isinstance(failure, DriveGone) for failure in self._failures):
+            banner.tell(self._failure_text(), self._ways_out())
+        elif isinstance(desk.sheet.fault, DriveGone):
+            banner.tell(f"{desk.sheet.fault}.")
         elif desk.page.fault:
             banner.tell(str(desk.page.fault))
         elif desk.sheet.fault:

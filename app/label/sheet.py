@@ -64,8 +64,8 @@ class Sheet:
         if present not in (self.on_disk, content):
             raise ChangedMeanwhile(self.path)
         if present != content:
-            if present is not None and not os.access(self.path, os.W_OK):
-                raise FileError(self.path, "cannot be written (the file is read-only)")
+            if present is not None:
+                self.path.open("r+b").close()  # Replacing a file would pay no heed to its being read-only.
             if content is not None:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 write_bytes(self.path, content)

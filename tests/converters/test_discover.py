@@ -133,6 +133,29 @@ def test_a_bad_coco_record_costs_only_its_image(tmp_path, fault):
     assert "does not list: 1" in messages(dataset)
 
 
+def test_coco_with_its_answers_withheld_is_not_taken_for_background(tmp_path):
+    image = write_image(tmp_path / "a.jpg")
+    dataset = read_dataset(write(tmp_path / "x.json", coco().replace('"annotations": [], ', "")))
+    assert (dataset.samples, dataset.unlabelled) == ((), (image,)) and "still to label" in messages(dataset)
+
+
+def test_visdrone_pixels_with_a_thousands_separator_are_not_guessed(tmp_path):
+    write_image(tmp_path / "a.jpg")
+    write(tmp_path / "a.txt", "1.016;24;32;72;1;1;0;0\n")
+    dataset = read_dataset(tmp_path)
+    assert not dataset.samples and "line 1: 1.016 may be thousands" in messages(dataset)
+
+
+def test_a_second_reading_shares_the_boxes_that_have_not_changed(tmp_path):
+    for name in "ab":
+        write_image(tmp_path / f"{name}.jpg")
+        write(tmp_path / f"{name}.xml", voc_xml(PERSON))
+    first = read_dataset(tmp_path).samples
+    write(tmp_path / "b.xml", voc_xml(CAR))
+    second = read_dataset(tmp_path, earlier={sample.image: sample for sample in first}).samples
+    assert second[0] is first[0] and boxes_of(second[1]) == [CAR]
+
+
 @pytest.mark.parametrize(
     "text", [coco({})[:-9], "[]", '{"images": 3, "categories": []}', '{"images": []}', "[" * 10**5]
 )

@@ -183,6 +183,17 @@ def test_a_yolo_folder_keeps_its_format_and_history_without_its_last_label_file(
     assert editor.continue_with(Editor.open(yolo)) and not editor.carries_marks
 
 
+def test_a_class_file_settles_lists_that_disagree(yolo):
+    (yolo / "classes.txt").write_text("car\nperson\n")
+    assert Editor.open(yolo, class_file=yolo / "data.yaml").classes.names == ("person", "car")
+
+
+def test_a_box_with_marks_from_an_export_can_be_relabelled(yolo):
+    editor = Editor.open(yolo)
+    editor.relabel([(yolo / "images/a.png", Annotation("person", (60, 45, 100, 75), difficult=True))], "car")
+    assert editor.save() == [] and labels_in(yolo)[1] == ["car", "car"]
+
+
 def test_an_empty_yolo_image_gets_an_empty_file(yolo):
     editor = Editor.open(yolo)
     editor.edit("Empty", {yolo / "images/b.png": Labels(checked=True)})

@@ -131,6 +131,13 @@ def test_a_folder_resized_after_labelling_is_rescaled_at_once(user, folder):
     assert [folder.boxes(name)[0][1] for name in "abc"] == [40, 80, 20]
 
 
+def test_labels_in_the_other_format_are_not_passed_over_in_silence(user, folder):
+    folder.image("a", CAR), folder.image("b")
+    (folder.path / "b.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    user.open(folder.path)
+    assert "b.txt is not read" in user.message
+
+
 def test_a_broken_image_is_named_and_passed(user, folder):
     image = folder.image("a", CAR)
     folder.image("b", PERSON)

@@ -1,0 +1,7 @@
+train: images/train
+val: images/val
+test: images/test
+nc: 2
+names:
+- person
+- car
