@@ -25,6 +25,7 @@ from footage.video import VIDEO_SUFFIXES, Video
 
 FINGERPRINT_BYTES = 1 << 18
 EARLIEST_YEAR = 1996  # An unset clock writes 1904 or 1970.
+SYSTEM_FOLDERS = ("System Volume Information", "lost+found")  # Every drive has one, which users may not list.
 
 
 @dataclass(frozen=True)
@@ -95,14 +96,22 @@ def find_footage(footage: Sequence[Path]) -> dict[Path, str]:
 
 
 def _videos_in(root: Path) -> list[Path]:
-    """Evidence saved among the footage is not more footage."""
-    return [
-        folder / name
-        for folder, names in walk(root)
-        if not {"manifest.json", "report.html"} <= set(names)
-        for name in names
-        if Path(name).suffix.lower() in VIDEO_SUFFIXES
-    ]
+    """A folder that cannot be listed is among them, so that it is reported as a recording that cannot be read."""
+    found: list[Path] = []
+    bundles: set[Path] = set()  # Evidence saved among the footage is not more footage.
+
+    def note(error: OSError) -> None:
+        if (folder := Path(error.filename)) == root:
+            raise FileError(root, f"cannot be read ({error.strerror})")
+        if folder.name not in SYSTEM_FOLDERS:
+            found.append(folder)
+
+    for folder, names in walk(root, note):
+        if folder != root and {"manifest.json", "report.html"} <= set(names):
+            bundles.add(folder)
+        elif folder.parent not in bundles:
+            found += [folder / name for name in names if Path(name).suffix.lower() in VIDEO_SUFFIXES]
+    return found
 
 
 def default_scan_folder(footage: Sequence[Path]) -> Path:

@@ -1,5 +1,6 @@
 """The way one thing took through the picture."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from core.boxes import Box, Boxes, Floats, Size, as_boxes, centres, sides
 MOTION = "motion"  # the label of movement that no detection explains
 PEOPLE = {"person", "people", "pedestrian", "human"}
 ROUTE_TOLERANCE = 1.5  # pixels
+LONGEST_UNSEEN = 0.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,13 @@ class Trail:
         """Between sightings it moves in a straight line; before the first and after the last it stands."""
         moments = np.asarray(times, np.float64)
         return as_boxes(np.column_stack([np.interp(moments, self.times, edge) for edge in self.path[:, 1:].T]))
+
+    def is_hidden(self, time: float) -> bool:
+        """Long after one sighting and long before the next, in another place, `boxes_at` is only a guess."""
+        after = int(np.searchsorted(self.times, time))
+        if not 0 < after < len(self.path) or np.abs(self.times[after - 1 : after + 1] - time).min() <= LONGEST_UNSEEN:
+            return False
+        return math.dist(*centres(self.boxes[after - 1 : after + 1])) > self.length / 2
 
 
 def anchors(boxes: Boxes, label: str) -> Floats:

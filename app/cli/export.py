@@ -18,7 +18,9 @@ def command(
     operator: Annotated[str, typer.Option(help="Who prepared it. Your login name by default.")] = "",
     blur: Annotated[bool, typer.Option("--blur", help="Blur everyone else in the overlay clips and stills.")] = False,
     model: ModelOption = None,
-    originals: Annotated[bool, typer.Option(help="Include the original streams, which cannot be blurred.")] = True,
+    originals: Annotated[
+        bool | None, typer.Option(help="Include the original streams, which cannot be blurred. On unless --blur.")
+    ] = None,
     roll: Annotated[float, typer.Option(min=0, max=600, help="Seconds to include before and after each event.")] = 3,
     since: Since = None,
     until: Until = None,
@@ -29,6 +31,7 @@ def command(
     from footage.evidence.manifest import MANIFEST, file_sha256
     from footage.store import Store
 
+    originals = not blur if originals is None else originals
     options = Options(operator, resolve_model(model) if blur else None, originals, roll, moment(since), moment(until))
     with (
         Store(folder) as store,
@@ -38,5 +41,5 @@ def command(
         for share in steps:
             report(share, 1)
     if blur and originals and events:
-        warn("the original clips are not blurred; --no-originals leaves them out")
+        warn("the original clips are not blurred")
     say(f"Wrote {out / 'report.html'}. Keep the SHA-256 of its manifest elsewhere: {file_sha256(out / MANIFEST)}")

@@ -36,7 +36,7 @@ class Overlay:
         canvas = np.empty((height + 2 * self._text, width, 3), np.uint8)
         canvas[:height], canvas[height:] = resized(rgb, self._size), BAR
         box = self._box(picture, time)
-        if self._part.start - 1e-6 <= time <= self._part.end + 1e-6:
+        if self._part.start - 1e-6 <= time <= self._part.end + 1e-6 and not self._part.trail.is_hidden(time):
             x1, y1, x2, y2 = (
                 (np.array(box) * (self._size * 2) / (picture.size * 2) + [-3, -3, 3, 3]).astype(int).tolist()
             )

@@ -38,7 +38,8 @@ class Blurrer:
         others = _boxes_now(self._others, frame, HOLD_SECONDS)
         self._held.append((frame.time, np.concatenate([found.boxes, self._detector.moving, others])))
         covered = np.unique(np.concatenate([boxes for _, boxes in self._held]).round(), axis=0)
-        rgb, chosen = frame.rgb.copy(), _boxes_now(self._chosen, frame, 0)
+        in_sight = [trail for trail in self._chosen if not trail.is_hidden(frame.time)]  # Or someone else is there.
+        rgb, chosen = frame.rgb.copy(), _boxes_now(in_sight, frame, 0)
         _blur(rgb, frame.rgb, grown(covered, 2 + 0.15 * sides(covered).min(axis=1)))
         for x1, y1, x2, y2 in clipped(chosen, frame.size).round().astype(int).tolist():
             rgb[y1:y2, x1:x2] = frame.rgb[y1:y2, x1:x2]

@@ -151,8 +151,9 @@ def overlap_doubt(first: Trail, second: Trail) -> float:
     if MOTION in (first.label, second.label):
         offsets = (centres(one) - centres(other)) / max(first.length, second.length)
         # Of something plain, only the front and the back are seen to move. They keep their distance.
-        in_step = first.label == second.label and end - start > 0.5 and offsets.std(axis=0).max() < 0.5
-        return float(np.hypot(*offsets.T).mean()) / (4 if in_step else 0.8)
+        in_step = first.label == second.label and offsets.std(axis=0).max() < 0.5
+        apart = 0.8 if not in_step else 4 if end - start > 0.5 else 2.5  # A moment in step proves less.
+        return float(np.hypot(*offsets.T).mean()) / apart
     shared = shared_areas(one, other)
     overlap = shared / np.maximum(areas(one) + areas(other) - shared, 1e-6)
     # Two trails that went side by side for long are two people; a seam, or a second box on one thing, is brief.

@@ -46,6 +46,7 @@ class Writer:
 
     def register(self, path: Path, camera: str) -> int:
         """Note a file that is new, moved or changed, and return its id."""
+        self._drop_folders_above(path)
         name = os.fsencode(path)
         known = self._database.rows(
             "SELECT id, bytes, modified_ns, fingerprint, problem FROM recordings WHERE path = ?", (name,)
@@ -172,6 +173,13 @@ class Writer:
         )
         doubts = {number: overlap_doubt(read_trail(*old).fitted(trail.size), trail) for number, *old in found}
         return min((number for number in doubts if doubts[number] < 1), key=doubts.__getitem__, default=None)
+
+    def _drop_folders_above(self, path: Path) -> None:
+        """One that could not be listed stood in for its files until now."""
+        for folder in map(os.fsencode, path.parents):
+            if number := self._database.value("SELECT id FROM recordings WHERE path = ? AND bytes = 0", (folder,)):
+                self._database.rows("DELETE FROM recordings WHERE id = ?", (number,))
+                self._database.rows("UPDATE revision SET number = number + 1")
 
     def _moved(self, size: int, mark: str) -> int | None:
         found = self._database.rows("SELECT id, path FROM recordings WHERE bytes = ? AND fingerprint = ?", (size, mark))

@@ -12,7 +12,11 @@ from core.images import load_image
 from footage.evidence.bundle import Options, export
 from footage.evidence.manifest import verify
 from footage.evidence.original import copy_original
+from footage.evidence.privacy import Blurrer
+from footage.recordings import find_footage
+from footage.trail import Trail, View
 from footage.video import Video
+from tests.footage.conftest import ColourModel
 
 WALKER, BYSTANDER = ("person", (2, 20, 60), (4, 140, 60)), ("person", (0, 200, 200), (6, 200, 200))
 
@@ -74,6 +78,44 @@ def test_blur_covers_everyone_but_the_chosen(yard, event):
     assert plain[stripe].min() > blurred[stripe].max() + 60
     assert change[100:150].max() < 10
     assert not list(folder.rglob("original*"))
+
+
+def test_whoever_stands_where_the_chosen_is_guessed_to_be_stays_blurred(yard):
+    with Video(yard.film(4, BYSTANDER)) as video:
+        frame = video.frame(20)
+        path = np.array([[0, 95, 174, 105, 200], [4, 295, 174, 305, 200]], float)
+        passer_by = Trail(path, frame.size, View(0, 0, (95, 174, 105, 200), 1, 1), votes={"person": 1})
+        blurred = Blurrer(ColourModel(yard.model), [passer_by], []).apply(frame)
+        assert frame.rgb[195, 199:202, 1].min() > int(blurred[195, 199:202, 1].max()) + 60
+    assert [passer_by.is_hidden(time) for time in (0, 0.4, 2, 3.6, 9)] == [False, False, True, False, False]
+
+
+def test_blurring_leaves_out_the_originals_unless_they_are_asked_for(yard, event, farwatch, tmp_path):
+    for options, kept in (([], False), (["--originals"], True)):
+        out = tmp_path / f"bundle{kept}"
+        blur = "--blur", "--model", yard.model, "--roll", 0
+        assert farwatch("export", yard.store.folder, event.id, "--out", out, *blur, *options).status == 0
+        assert bool(list(out.rglob("original*"))) == kept
+
+
+def test_a_bundle_saved_among_the_footage_is_not_taken_for_more(yard, event):
+    assert list(exported(yard, [event.id], "export/bundle").rglob("*.mp4"))
+    assert list(find_footage([yard.footage])) == [event.recording.path]
+
+
+def test_a_recording_whose_metadata_is_not_utf8_is_scanned_and_exported(yard):
+    path = yard.film(5, WALKER)
+    content = path.read_bytes()
+    for tag in (b"VideoHandler", b"Lavf"):  # One is the stream's and one the container's.
+        assert tag in content
+        content = content.replace(tag, "大门".encode("gbk").ljust(len(tag), b"\xff"))
+    path.write_bytes(content)
+    path.rename(path.with_name("gate.mp4"))  # With no time in its name, the metadata is searched for one.
+    (event,) = yard.scan()
+    folder = exported(yard, [event.id])
+    with Video(folder / f"event-{event.id}/original.mp4") as copy:
+        assert copy.duration > event.dwell
+    assert not verify(folder).problems
 
 
 def test_with_nothing_found_the_report_says_what_was_examined(yard):

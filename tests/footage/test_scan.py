@@ -169,3 +169,20 @@ def test_other_files_are_not_taken_for_a_scan(tmp_path):
     (tmp_path / "scan.sqlite").write_bytes(b"something else" * 99)
     with pytest.raises(FileError, match="not a database"):
         Store(tmp_path, create=True)
+
+
+def test_a_folder_that_cannot_be_listed_is_reported_until_it_can(yard, monkeypatch):
+    yard.film(1)
+    locked, scandir = yard.film(1, name="lane/0001.mp4").parent, os.scandir
+
+    def refuse(path):
+        if os.fspath(path) == str(locked):
+            raise PermissionError(13, "Permission denied", str(locked))
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refuse)
+        yard.scan()
+    assert [each.path for each in yard.store.recordings() if each.problem] == [locked]
+    yard.scan()
+    assert [each.scanned for each in yard.store.recordings()] == [1, 1]

@@ -28,6 +28,11 @@ def test_a_visit_is_one_event_across_stretches_a_wall_and_a_wait(yard):
     assert not yard.events(still=True)
 
 
+def test_the_front_and_back_of_something_plain_and_quick_are_one_event(yard):
+    yard.film(5, ("fox", (1, 20, 200), (3, 140, 200)))
+    assert told(yard.scan()) == [("motion", 1, 3)]
+
+
 @pytest.mark.parametrize("start", [2.1, 9.5])
 def test_one_second_between_key_frames_or_at_a_seam_is_enough(yard, start):
     yard.film(14, ("person", (start, 100, 100), (start + 0.95, 106, 100)))
