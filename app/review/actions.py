@@ -112,5 +112,12 @@ ACTIONS = (
         "Send this frame to Label, without the box you picked",
         label="False alarm",
     ),
-    Action("teach", "Teach this camera…", icon="school-outline", menu="Camera", tip="Train a model on this video"),
+    Action(
+        "teach",
+        "Teach this camera…",
+        icon="school-outline",
+        menu="Camera",
+        tip="Train a model on this video, with no labelling",
+        label="Teach",
+    ),
 )

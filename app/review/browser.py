@@ -15,6 +15,7 @@ from app.review.listing import Listing, read_cards, read_listing
 from footage.events import Verdict
 from footage.query import Filter
 from footage.recordings import Recording
+from footage.trail import MOTION
 from widgets.review.cards import Card
 from widgets.review.events import offer_choices
 from widgets.review.timeline import Lane
@@ -50,6 +51,7 @@ class Browser(QObject):
         self._conditions: tuple[list[Recording], str, list[Lane]] = ([], "", [])
         self._drawn: object = None
         self._filters.changed.connect(self.refresh)
+        self._panel.unexplained.clicked.connect(lambda: self._filters.choose_class(MOTION))
         self._panel.list.cards.wanted.connect(self._want_card)
         review.navigator.recording_changed.connect(self.refresh)
         self._activity_timer = QTimer(self, interval=ACTIVITY_MS)
@@ -114,6 +116,7 @@ class Browser(QObject):
         panel.waiting.setText(
             "" if noun != "event" or not count else f"{waiting:,} to review" if waiting else "all reviewed"
         )
+        panel.set_unexplained(listing.unexplained if listing else 0)
         if count:
             panel.show_list()
         elif listing and (listing.unfiltered or noun != "event"):

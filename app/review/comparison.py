@@ -15,7 +15,8 @@ SEARCH_STRIDE = 0.099  # seconds
 
 
 def scenes_of(shot: Shot, look: Look) -> list[Scene]:
-    shown = [marks and tuple(filter(look.shows, marks)) for marks in shot.marks]
+    looks = look.of_panes(len(shot.marks))
+    shown = [marks and tuple(filter(own.shows, marks)) for marks, own in zip(shot.marks, looks, strict=True)]
     alone: Sequence[Sequence[Mark]] = [(), ()]
     if len(shown) == 2 and shown[0] is not None and shown[1] is not None:
         alone = unmatched(shown[0], shown[1])

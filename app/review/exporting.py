@@ -39,7 +39,7 @@ class Exporting:
         ids, verdicts = browser.listing.selection.ids, browser.listing.selection.verdicts
         confirmed = ids[verdicts == VERDICTS.index(Verdict.CONFIRMED)].tolist()
         scopes = {
-            f"Confirmed events ({len(confirmed):,})": confirmed,
+            f"Confirmed, of those listed ({len(confirmed):,})": confirmed,
             f"Only event {browser.current}": [] if browser.row is None else [browser.current],
             f"All that are listed ({len(ids):,})": ids.tolist(),
         }
@@ -65,7 +65,12 @@ class Exporting:
         review, wanted = self._review, self._review.browser.filter
         operator, originals = dialog.operator.text().strip(), dialog.originals.isChecked()
         blur_with = resolve_model(review.viewing.main.model) if dialog.blur.isChecked() else None
-        options = Options(operator, blur_with, originals, since=wanted.since, until=wanted.until)
+        # A lone video with no clock is filtered by seconds from its start, and the report is on the wall clock.
+        since, until = (
+            archive.recordings[0].local(edge) if isinstance(edge, float) else edge
+            for edge in (wanted.since, wanted.until)
+        )
+        options = Options(operator, blur_with, originals, since=since, until=until)
         review.preferences.set("review.operator", operator)
         parent = review.ask_folder("Where to put the export")
         if parent is None:

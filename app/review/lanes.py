@@ -35,12 +35,13 @@ def as_spans(spans: ArrayLike) -> Spans:
 def condition_lanes(store: Store, recordings: Sequence[Recording]) -> list[Lane]:
     """Motion, and whatever kept part of one camera's time from being examined."""
     found: dict[SpanKind, list[Span]] = defaultdict(list)
+    playable = [each for each in recordings if each.duration]
     for recording in recordings:
         for kind, spans in store.spans(recording).items():
             found[kind] += [(recording.start + start, recording.start + end) for start, end in spans]
-        if recording.problem:
+        if recording.problem and playable and playable[0].start <= recording.start <= playable[-1].end:
             found[SpanKind.DAMAGE].append((recording.start + recording.scanned, recording.end))
-    found[SpanKind.GAP] += gaps_between([each for each in recordings if each.duration])
+    found[SpanKind.GAP] += gaps_between(playable)
     return [
         Lane(name, colour, as_spans(found[kind]), hatched=kind is not SpanKind.MOTION)
         for kind, (name, colour) in CONDITIONS.items()

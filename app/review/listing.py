@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -28,6 +28,7 @@ class Listing:
     lanes: list[Lane]  # for one camera
     busy: Spans  # its events that have not been dismissed
     unfiltered: int  # how many events there are in all
+    unexplained: int  # movements that only the choice of class keeps off the list
 
     def row_of(self, number: int | None) -> int | None:
         rows = np.flatnonzero(self.selection.ids == number)
@@ -45,9 +46,10 @@ def read_listing(archive: Archive, wanted: Filter, camera: str, in_view: Collect
     kept = here & (selection.verdicts != VERDICTS.index(Verdict.DISMISSED))
     busy = np.column_stack([selection.starts, selection.ends])[kept]
     unfiltered = len(selection) or len(archive.events.select(Filter(masked=True)))
-    return Listing(
-        recordings, selection, read_cards(archive, selection, rows), event_lanes(selection, here), busy, unfiltered
-    )
+    by_class = wanted.labels and MOTION not in wanted.labels
+    unexplained = len(archive.events.select(replace(wanted, labels=[MOTION]))) if by_class else 0
+    cards, lanes = read_cards(archive, selection, rows), event_lanes(selection, here)
+    return Listing(recordings, selection, cards, lanes, busy, unfiltered, unexplained)
 
 
 def read_cards(archive: Archive, selection: Selection, rows: Iterable[int]) -> dict[int, Card]:

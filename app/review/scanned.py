@@ -42,7 +42,7 @@ class Scanned:
     def marks(self, index: int) -> tuple[Mark, ...] | None:
         now = float(self._times[index])
         present = [event for event in self._around(now) if event.start - EDGE <= now <= event.end + EDGE]
-        present = [event for event in present if event.trail.still == self.still]
+        present = [event for event in present if event.trail.still == self.still and not event.trail.is_hidden(now)]
         if not present and now >= self.recording.scanned:
             return None
         self.classes = tuple(dict.fromkeys((*self.classes, *(event.label for event in present))))

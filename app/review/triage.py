@@ -38,6 +38,7 @@ class Triage:
         self._panel.note.editingFinished.connect(self.save_note)
         self._panel.note.returnPressed.connect(review.setFocus)
         self._browser.listed.connect(self._enable)
+        self._panel.filters.changed.connect(self._start_from_top)
 
     def reset(self) -> None:
         self.event, self._noted, self._undoings, self._row = None, None, [], -1
@@ -68,6 +69,10 @@ class Triage:
             field.setModified(False)
             text = field.text().strip()
             archive.edit(lambda: archive.store.mark([number], note=text))
+
+    def _start_from_top(self) -> None:
+        """If a filter hides the current event, its row means nothing in the new list."""
+        self._row = -1
 
     def _clicked(self, index: QModelIndex) -> None:
         self._review.setFocus()

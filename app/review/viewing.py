@@ -117,7 +117,7 @@ class Viewing:
         for side, pane in enumerate(self._stage.panes):
             pane.model_button.choices.aboutToShow.connect(partial(self._offer_models, side))
             pane.mode_button.choices.aboutToShow.connect(partial(self._offer_modes, side))
-            pane.screen_view.picked.connect(lambda mark: setattr(self, "picked", mark))
+            pane.screen_view.picked.connect(partial(self._pick, side))
         self._bar.classes.choices.aboutToShow.connect(self._offer_classes)
         self._bar.confidence.setValue(round(self.look.confidence * 100))
         self._bar.confidence.valueChanged.connect(self._set_confidence)
@@ -244,7 +244,7 @@ class Viewing:
 
     def _set_confidence(self, percent: int) -> None:
         self._confidence_chosen = True
-        self._restyle(replace(self.look, confidence=percent / 100))
+        self._restyle(replace(self.look, confidence=percent / 100, rival_confidence=None))
 
     def _restyle(self, look: Look) -> None:
         self.look = look
@@ -255,9 +255,15 @@ class Viewing:
         if live and live.confidence and not self._confidence_chosen:
             self._bar.confidence.setValue(round(live.confidence * 100))
             self._confidence_chosen = False
+            if isinstance(rival := self._player.sources[0], Analysis):
+                self.look = replace(self.look, rival_confidence=rival.confidence)
         for failure in {source.failure for source in self._player.sources} - self._reported - {""}:
             self._reported.add(failure)
             self._review.shell.messages.fail(failure)
+
+    def _pick(self, side: int, mark: Mark | None) -> None:
+        """Only in the main pane: the rival's track ids stand for other objects."""
+        self.picked = mark if side == bool(self.rival) else None
 
     def _pin_next(self) -> None:
         screen = self._stage.screens[bool(self.rival)]

@@ -43,7 +43,7 @@ from widgets.review.transport import Transport
 
 Key = Qt.Key
 OPENERS = ("open_folder", "open_video")
-TOOLS = "compare compare_modes disagreement: | insets: brighten: boxes: | missed false_alarm teach: |"
+TOOLS = "compare compare_modes disagreement: | insets: brighten: boxes: | missed false_alarm teach |"
 EDITING_KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Return, Key.Key_Enter)
 WELCOME = "A video, or a recorder’s whole export folder. Farwatch lists who came, and when. Footage is never changed."
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from widgets.controls import column, text_label
+from widgets.controls import column, text_label, with_role
 
 PIXEL_SHAPES = {
     "As the file says": None,
@@ -56,6 +56,7 @@ class CameraDialog(QDialog):
         form.addRow("Shape", self.shape)
         form.addRow("Rate", self.rate)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        with_role(buttons.button(QDialogButtonBox.StandardButton.Ok), "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(form, buttons, margin=18, spacing=14))

@@ -60,6 +60,7 @@ class Filters(QWidget):
         self.zone, self.line, self.camera = _choice("Zone"), _choice("Line"), _choice("Camera")
         self.group.addItems(groups)
         self.timed = QCheckBox("Time")
+        self.timed.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)  # To line up with its row.
         self.since, self.until = (named(QTimeEdit(), name) for name in ("From", "To"))
         self.shortest, self.tallest = _limit("Least height", " px", 9999), _limit("Greatest height", " px", 9999)
         self.briefest, self.longest = _limit("Shortest stay", " s", 99999), _limit("Longest stay", " s", 99999)
@@ -96,6 +97,10 @@ class Filters(QWidget):
                 edit.setTime(QTime(0, 0).addSecs(int(seconds)))
             self.timed.setChecked(False)
 
+    def choose_class(self, name: str) -> None:
+        self.label.setCurrentIndex(self.label.findData(name))
+        self.announce()
+
     def announce(self) -> None:
         self.more.setText(str(self.narrowing or ""))
         self.changed.emit()
@@ -130,6 +135,9 @@ class EventPanel(QFrame):
         self.status = text_label(role="muted", wrap=True)
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.filters = Filters(groups)
+        self.unexplained = with_role(QToolButton(), "link")
+        named(self.unexplained, "Show unexplained movement", "The model could not name these. Any may be a visitor.")
+        self.unexplained.hide()
         self.list = CardList()
         self.empty = EmptyState("magnify-scan", "", "")
         self.note = named(QLineEdit(placeholderText="Add a note (N)"), "Note")
@@ -138,7 +146,7 @@ class EventPanel(QFrame):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.list)
         heading = row(self.heading, (self.waiting, 1), tool_button(commands["scan"], with_text=True))
-        top = column(heading, self.progress, self.status, self.filters, margin=10, spacing=6)
+        top = column(heading, self.progress, self.status, self.filters, self.unexplained, margin=10, spacing=6)
         confirm, dismiss = (
             button(commands["confirm"], icon_name="check"),
             button(commands["dismiss"], icon_name="close"),
@@ -155,6 +163,10 @@ class EventPanel(QFrame):
         self.status.setText(status)
         self.progress.setVisible(share is not None)
         self.progress.setValue(round(1000 * (share or 0)))
+
+    def set_unexplained(self, count: int) -> None:
+        self.unexplained.setText(f"Also check {count:,} unexplained movement{'s' * (count != 1)}")
+        self.unexplained.setVisible(bool(count))
 
     def show_list(self) -> None:
         self._pages.setCurrentWidget(self.list)

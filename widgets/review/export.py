@@ -22,11 +22,13 @@ class ExportDialog(QDialog):
         self.blur = QCheckBox("Blur everyone else in the clips and stills")
         self.originals = QCheckBox("Include the untouched video, which is never blurred")
         self.originals.setChecked(True)
+        self.blur.toggled.connect(lambda blurred: self.originals.setChecked(not blurred))
         form = QFormLayout(verticalSpacing=8)
+        if scopes:
+            form.addRow("Events", self.scope)
         form.addRow("Your name", self.operator)
         form.addRow("Period", text_label(period))
         if scopes:
-            form.insertRow(0, "Events", self.scope)
             form.addRow(self.blur)
             form.addRow(self.originals)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

@@ -12,6 +12,7 @@ class Look:
     """The user's choices of what to draw."""
 
     confidence: float = 0.3
+    rival_confidence: float | None = None  # the left model's own, until the user sets one for both
     hidden: frozenset[str] = frozenset()  # class names
     boxes: bool = True
     tags: bool = True
@@ -22,6 +23,9 @@ class Look:
     def switched(self, name: str, on: bool) -> "Look":
         change: dict[str, Any] = {name: on}
         return replace(self, **change)
+
+    def of_panes(self, count: int) -> list["Look"]:
+        return [replace(self, confidence=self.rival_confidence or self.confidence), self] if count == 2 else [self]
 
     def shows(self, mark: Mark) -> bool:
         return mark.score >= self.confidence and mark.label not in self.hidden

@@ -74,8 +74,9 @@ class Stage(QWidget):
         self.set_side_by_side(False)
 
     def present(self, scenes: Sequence[Scene], captions: Sequence[Caption], look: Look) -> None:
-        for pane, caption, scene in zip(self.panes, captions, [*scenes, None, None], strict=False):
-            pane.present(scene, caption, look)
+        looks = look.of_panes(len(captions))
+        for pane, caption, scene, own in zip(self.panes, captions, [*scenes, None, None], looks, strict=False):
+            pane.present(scene, caption, own)
 
     def clear(self) -> None:
         for screen in self.screens:

@@ -125,9 +125,10 @@ class Timeline(QWidget):
                 painter.setBrush(colour("accent", 45))
                 painter.drawRect(QRectF(left, RULER - 2, right - left, self.height() - RULER - 2))
             x = min(max(self.x_of(self.position), -20), self.width() + 20)
+            painter.setPen(QPen(QColor("white"), 1.5))  # The track is dark in either theme.
+            painter.drawLine(QPointF(x, RULER), QPointF(x, self.height() - 7))
             painter.setPen(QPen(colour("text"), 1.5))
             painter.setBrush(colour("text"))
-            painter.drawLine(QPointF(x, RULER - 2), QPointF(x, self.height() - 3))
             painter.drawEllipse(QPointF(x, RULER - 2), 3.5, 3.5)
             if self._hover is not None:
                 self._draw_hover(painter, self._hover)

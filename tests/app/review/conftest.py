@@ -6,7 +6,7 @@ from app.review import analysis
 from app.workspace import Request
 from footage.evidence import bundle
 from footage.scan import run
-from tests.footage.conftest import ColourModel, Yard
+from tests.footage.conftest import ColourModel, Yard, yard  # noqa: F401  A fixture.
 
 SLOW = 20_000
 WALKER = ("person", (0, 30, 200), (4, 290, 200))
@@ -21,6 +21,7 @@ class Stand(ColourModel):
     def run(self, canvas):
         Stand.passes += 1
         found = super().run(canvas)
+        found[4:] *= 0.7  # Well within the confidence slider's range.
         return found[:, found[5] == 0] if self.name == "baseline" else found
 
 
@@ -34,22 +35,22 @@ def models(monkeypatch):
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     """Four seconds at 10 frames a second. The walker's middle is at x = 30 + 6.5 × the frame number."""
-    yard = Yard(tmp_path_factory.mktemp("clip"))
-    with yard.store:
-        return yard.film(4, WALKER, LATE_CAR, name="walk.mp4")
+    made = Yard(tmp_path_factory.mktemp("clip"))
+    with made.store:
+        return made.film(4, WALKER, LATE_CAR, name="walk.mp4")
 
 
 @pytest.fixture(scope="session")
 def night(tmp_path_factory):
     """A scan of two files across midnight, with a gap between: a person, a car, and another person."""
-    yard = Yard(tmp_path_factory.mktemp("night"))
-    with yard.store, pytest.MonkeyPatch.context() as patch:
+    made = Yard(tmp_path_factory.mktemp("night"))
+    with made.store, pytest.MonkeyPatch.context() as patch:
         patch.setattr(run, "Model", ColourModel)
         visits = ("person", (4, 30, 200), (6, 130, 200)), ("car", (13, 150, 80), (15, 280, 80))
-        yard.film(20, *visits, name="gate_20240601_235930.mp4")
-        yard.film(8, ("person", (3, 200, 220), (5, 300, 220)), name="gate_20240602_000020.mp4")
-        yard.scan()
-    return yard.store.folder
+        made.film(20, *visits, name="gate_20240601_235930.mp4")
+        made.film(8, ("person", (3, 200, 220), (5, 300, 220)), name="gate_20240602_000020.mp4")
+        made.scan()
+    return made.store.folder
 
 
 @pytest.fixture

@@ -108,6 +108,27 @@ def test_filters_by_time_across_midnight_and_by_class(review, scan, until):
     assert "Nothing found" not in review.panel.empty.title.text()
 
 
+def test_after_a_filter_hides_the_current_event_the_next_is_the_first(review, scan, press, until):
+    first, _, _ = review.browser.listing.selection.ids.tolist()
+    press("Down", "Down")
+    review.panel.filters.choose_class("person")
+    until(lambda: listed(review) == ["person", "person"])
+    press("Down")
+    assert review.browser.current == first
+
+
+def test_choosing_a_class_points_to_the_movement_that_it_hides(qtbot, review, yard, until):
+    yard.film(5, ("person", (1, 20, 60), (3, 140, 60)), ("fox", (1, 20, 200), (3, 140, 200)))
+    yard.scan()
+    review.shell.open_path(yard.store.folder)
+    until(lambda: review.browser.listing and len(listed(review)) == 2)
+    assert not review.panel.unexplained.isVisible()
+    review.panel.filters.choose_class("person")
+    until(review.panel.unexplained.isVisible)
+    qtbot.mouseClick(review.panel.unexplained, LEFT)
+    until(lambda: listed(review) == ["motion"])
+
+
 @pytest.mark.parametrize(
     ("keys", "start", "end", "left"),
     [
@@ -203,9 +224,22 @@ def test_exports_verify_and_name_the_operator(review, scan, press, until, tmp_pa
     assert bool(list(folder.rglob("*.mp4"))) == (command == "export")
 
 
+def test_a_video_with_no_clock_is_reported_on_for_the_seconds_chosen(review, paused, until, tmp_path, monkeypatch):
+    paused("improved")
+    monkeypatch.setattr(review, "ask_folder", lambda _: tmp_path)
+    review.panel.filters.since.setTime(QTime(0, 0, 1))
+    review.panel.filters.until.setTime(QTime(0, 0, 3))
+    review.commands["coverage"].trigger()
+    review.findChild(ExportDialog).accept()
+    until(lambda: review.shell.messages.level)
+    (report,) = tmp_path.glob("Coverage */report.html")
+    assert "of 0:00:02.0" in report.read_text("utf-8")
+
+
 def test_a_dropped_folder_is_scanned_in_the_background_past_a_bad_file(qtbot, window, tmp_path):
     with Video(DEMO_CLIP) as video:
-        write_video(tmp_path / "ch01_20240601220000.mp4", (video.frame(index).rgb for index in range(25)), video.fps)
+        walker = (video.frame(index).crop(256, 112, 384, 240) for index in range(95, 110))
+        write_video(tmp_path / "ch01_20240601220000.mp4", walker, video.fps)
     (tmp_path / "ch01_20240601230000.mp4").write_bytes(b"broken" * 99)
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path)])

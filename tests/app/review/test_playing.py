@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -11,6 +14,7 @@ from footage.video import Video
 from inference.settings import Mode
 
 SLOW = 20_000
+HALF_STEP = 3.25  # of the walker, in pixels: any nearer, and the box is this frame's and no other's
 
 
 def person_x(marks):
@@ -34,7 +38,7 @@ def test_every_overlay_shown_belongs_to_its_frame(qtbot, review, paused, press, 
     assert indices == sorted(indices) and indices[-1] == 39
     for shot in shots:
         if shot.marks[0]:
-            assert person_x(shot.marks[0]) == pytest.approx(30 + 6.5 * shot.frame.index, abs=2)
+            assert person_x(shot.marks[0]) == pytest.approx(30 + 6.5 * shot.frame.index, abs=HALF_STEP)
 
 
 def test_steps_are_exact_both_ways_however_fast_the_keys_come(review, paused, press, settled, clip):
@@ -43,7 +47,7 @@ def test_steps_are_exact_both_ways_however_fast_the_keys_come(review, paused, pr
     shot = settled()
     with Video(clip) as video:
         assert shot.frame.index == 18 and np.array_equal(shot.frame.rgb, video.frame(18).rgb)
-    assert person_x(shot.marks[0]) == pytest.approx(30 + 6.5 * 18, abs=2)
+    assert person_x(shot.marks[0]) == pytest.approx(30 + 6.5 * 18, abs=HALF_STEP)
     press("Home", "Left")
     assert settled().frame.index == 0
 
@@ -126,6 +130,27 @@ def test_the_wheel_zooms_both_panes_and_a_click_pins(qtbot, review, paused):
     qtbot.mouseClick(right, Qt.MouseButton.LeftButton, pos=right.rect_of(person.box).center().toPoint())
     assert right.pinned == {person.track}
     assert person.track in [inset.mark.track for inset in right.plan.places if inset]
+
+
+def test_a_box_picked_in_the_left_pane_removes_none_from_the_right(qtbot, review, paused):
+    paused("baseline", "improved")
+    for screen, counts in zip(review.stage.screens, (False, True), strict=True):
+        at = screen.rect_of(screen.scene.marks[0].box).center().toPoint()
+        qtbot.mouseClick(screen, Qt.MouseButton.LeftButton, pos=at)
+        assert screen.pinned and bool(review.viewing.picked) == counts
+
+
+def test_each_model_is_shown_from_its_own_confidence_until_the_user_sets_one(review, paused, models, monkeypatch):
+    def load(name):
+        model = models(Path(name))
+        model.card = replace(model.card, confidence=0.95 if name == "improved" else 0.3)
+        return model
+
+    monkeypatch.setattr(analysis, "load_model", load)
+    paused("baseline", "improved")
+    assert [labels(screen) for screen in review.stage.screens] == [["person"], []]
+    review.transport.confidence.setValue(93)
+    assert [labels(screen) for screen in review.stage.screens] == [[], []]
 
 
 def test_a_marked_stretch_loops_and_is_saved_as_shown(qtbot, review, paused, press, settled, tmp_path, monkeypatch):
