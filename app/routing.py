@@ -8,13 +8,14 @@ from pathlib import Path
 from core.errors import FileError
 from core.images import IMAGE_SUFFIXES
 from footage.suffixes import VIDEO_SUFFIXES
+from training.importing.suffixes import SUFFIXES as MODEL_SUFFIXES
 
 FILES_SAMPLED = 2000
 SNAPSHOTS_PER_RECORDING = 4  # Recorders export a few thumbnails beside their video.
 BY_SUFFIX = {
     **dict.fromkeys((*IMAGE_SUFFIXES, ".xml"), "label"),
     **dict.fromkeys((".yaml", ".yml", ".json"), "dataset"),
-    **dict.fromkeys((".onnx", ".pt", ".weights"), "train"),
+    **dict.fromkeys(MODEL_SUFFIXES, "train"),
 }
 
 

@@ -32,6 +32,12 @@ def test_a_folder_goes_where_most_of_it_belongs(tmp_path, names, workspace):
     assert workspace_for(tmp_path) == workspace
 
 
+@pytest.mark.parametrize("name", ["a.onnx", "a.PT", "a.pth", "a.weights"])
+def test_a_model_file_goes_to_train(tmp_path, name):
+    (tmp_path / name).touch()
+    assert workspace_for(tmp_path / name) == "train"
+
+
 def test_a_file_of_unknown_kind_is_tried_as_video(tmp_path):
     (tmp_path / "export.bin").touch()
     assert workspace_for(tmp_path / "export.bin") == "review"

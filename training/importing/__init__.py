@@ -2,18 +2,19 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.atomic import replacing
 from core.errors import FileError, require_file
-from training.importing.job import Imported, ImportJob
 from training.importing.suffixes import SUFFIXES
 
-__all__ = ["SUFFIXES", "Imported", "import_model"]
+if TYPE_CHECKING:
+    from training.importing.job import Imported
 
 LARGEST_FILE = 2**31  # ONNX's own limit.
 
 
-def import_model(source: Path, target: Path, names: Path | None = None, config: Path | None = None) -> Imported:
+def import_model(source: Path, target: Path, names: Path | None = None, config: Path | None = None) -> "Imported":
     """`names` is a class list, and `config` the .cfg or .yaml file that the network was trained with."""
     for path in filter(None, (source, names, config)):
         require_file(path)
@@ -24,6 +25,8 @@ def import_model(source: Path, target: Path, names: Path | None = None, config: 
         raise FileError(source, "a model larger than 2 GB cannot be imported")
     if suffix != ".onnx" and not find_spec("torch"):
         raise FileError(source, f"importing a {suffix} file needs PyTorch: install Farwatch with its `train` extra")
+
+    from training.importing.job import ImportJob
 
     if suffix == ".onnx":
         from training.importing.exports import convert

@@ -5,7 +5,7 @@ from html import escape
 from itertools import cycle
 from typing import Any
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
@@ -14,6 +14,7 @@ from widgets.style import colour, font
 
 Line = tuple[str, Sequence[float], Sequence[float]]  # name, x, y
 TONES = ("accent", "good", "warning", "danger", "text", "muted", "primary", "faint")
+STROKES = {Qt.PenStyle.SolidLine: "━━", Qt.PenStyle.DashLine: "╸╸╸", Qt.PenStyle.DotLine: "•••"}  # with their keys
 MOST_DOTS = 20
 
 
@@ -64,12 +65,12 @@ class LineChart(QFrame):
         plot.getAxis("left").setWidth(34)
         plot.setLabel("bottom", self._x_title or None)
         keys = []
-        for (name, xs, ys), tint in zip(self.lines, cycle(map(colour, TONES))):
+        for (name, xs, ys), tint, (stroke, key) in zip(self.lines, cycle(map(colour, TONES)), cycle(STROKES.items())):
             dots = (
                 {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": tint} if len(xs) <= MOST_DOTS else {}
             )
-            plot.plot(list(xs), list(ys), pen=pyqtgraph.mkPen(tint, width=2), antialias=True, **dots)
-            keys.append(f"<span style='color:{tint.name()}'>●</span>&nbsp;{escape(name)}")
-        self._legend.setText(f"<p>{' &emsp;'.join(keys)}</p>")
+            plot.plot(list(xs), list(ys), pen=pyqtgraph.mkPen(tint, width=2, style=stroke), antialias=True, **dots)
+            keys.append(f"<span style='color:{tint.name()}'>{key}</span>&nbsp;{escape(name)}")
+        self._legend.setText(f"<p>{'&nbsp;&nbsp;&nbsp; '.join(keys)}</p>")
         top = self._y_limit or 1.05 * max((max(ys, default=0) for _, _, ys in self.lines), default=0) or 1
         plot.setRange(xRange=(0, self._x_limit), yRange=(0, top), padding=0.03)
