@@ -16,7 +16,7 @@ from widgets.train.forms import AdvancedDialog, EvaluateDialog, TeachDialog
 
 SLOW = 180_000  # Milliseconds. A child runs at low priority, so a busy machine starves it.
 LEFT = Qt.MouseButton.LeftButton
-TINY = {"batch": "2", "crop": "64", "optimiser": "adamw"}
+TINY = {"batch": "2", "crop": "64", "optimiser": "adamw", "from": "none", "arch": "v4-tiny"}
 
 
 @pytest.fixture
