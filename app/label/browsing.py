@@ -121,4 +121,4 @@ class Browsing:
         tally, row = self._desk.tally, self._desk.listed[place]
         state, count = tally.states[row] or State.TO_DO, len(tally.names[row])
         tip = f"{tally.name_of(row)}: {state.lower()}"
-        return Row(tally.images[row].name, state_icon(state), f"{count:,}" if count else "", tip=tip)
+        return Row(tally.images[row].stem, state_icon(state), f"{count:,}" if count else "", tip=tip)

@@ -87,6 +87,8 @@ class LabelWorkspace(Workspace):
         QTimer.singleShot(0, self, self.opening.resume)  # By then, a request to open something has arrived.
 
     def left(self) -> None:
+        if self.shell.messages.level == "warning":  # Advice on labelling would only puzzle elsewhere.
+            self.shell.messages.clear()
         self.saving.save_now()
 
     def save_work(self) -> None:

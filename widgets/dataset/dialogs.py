@@ -88,7 +88,7 @@ class SplitDialog(ExportDialog):
     def __init__(self, parent: QWidget, out: Path, has_split: bool, start: Callable[[], object]) -> None:
         hint = (
             "Writes train, val and test as YOLO, with a data.yaml. Frames of one clip, and near-duplicates, stay on "
-            "one side. Images that were split before keep their side."
+            "one side. Images that were split before, with this ratio and seed, keep their side."
         )
         super().__init__(parent, "Split", hint, out, start)
         sides = (("train ", 1, 80), ("val ", 0, 10), ("test ", 0, 10))
@@ -120,7 +120,7 @@ class Report(QDialog):
         super().__init__(parent)
         self.summary = text_label("\n".join(lines), wrap=True)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.changes = QPlainTextEdit("\n".join(changes), readOnly=True)
+        self.changes = QPlainTextEdit("\n".join(f"•  {change}" for change in changes), readOnly=True)
         self.changes.setVisible(bool(changes))
         note = text_label("Left out or changed" if changes else "Nothing was left out or changed.", "muted")
         self.follow, close = button("Open the new dataset"), button("Close", primary=True)
@@ -131,6 +131,6 @@ class Report(QDialog):
         parts = text_label(title, "heading"), self.summary, note, self.changes, row(None, self.follow, close)
         self.setLayout(column(*parts, margin=18, spacing=12))
         self.setWindowTitle("Dataset written")
-        self.setMinimumWidth(640)
+        self.setMinimumWidth(760)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         close.setFocus()

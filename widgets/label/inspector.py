@@ -36,7 +36,7 @@ class Inspector(QFrame):
         self._canvas = canvas
         self.loupe = Loupe(lambda: canvas.focus)
         self.classes = RowList("Classes", "No classes yet.")
-        self.boxes = RowList("Boxes", "Press W, then drag\nto draw a box.")
+        self.boxes = RowList("Boxes")
         self._box_count = text_label(role="muted")
         self.doubt = text_label(role="warning", wrap=True)
         self.doubt.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -107,6 +107,7 @@ class Inspector(QFrame):
     def _show_boxes(self) -> None:
         shapes = self._canvas.shapes
         self._box_count.setText(f"{sum(shape.score is None for shape in shapes):,}")
+        self.boxes.placeholder = "Press W, then drag\nto draw a box." if self._canvas.editable else ""
         self.boxes.set_rows(len(shapes), lambda place: _box_row(shapes[place]))
         self.boxes.set_selected(self._canvas.selection)
 
