@@ -50,10 +50,11 @@ def _conclusion(before: Record, after: Record) -> tuple[str, int]:
         return "The images kept back hold nothing to find, so it could not be judged", 0
     old, new = (model["fp"] + model["fn"] for model in (before, after))
     gain = (old - new) / math.sqrt(max(old + new, 1))
-    if abs(gain) < LIKELY:
+    traded = _trend("tp", before, after) * _trend("fp", before, after) < 0
+    if abs(gain) < LIKELY and not traded:
         return "The new model is about as good as the old", 0
     # A model that finds next to nothing also makes few mistakes.
-    if (after["f1"] - before["f1"]) * gain <= 0:
+    if abs(gain) < LIKELY or (after["f1"] - before["f1"]) * gain <= 0:
         trade = "finds more, but with more" if after["tp"] > before["tp"] else "finds less, but with fewer"
         return f"The new model {trade} false alarms", 0
     hedge = "" if abs(gain) >= CLEAR else "probably "
@@ -74,8 +75,11 @@ def _basis(result: Record) -> str:
 
 
 def _change(title: str, key: str, before: Record, after: Record, tip: str) -> Change:
+    return Change(title, figure_text(key, before[key]), figure_text(key, after[key]), _trend(key, before, after), tip)
+
+
+def _trend(key: str, before: Record, after: Record) -> int:
     gain = ((after[key] or 0) - (before[key] or 0)) * (-1 if key == "fp" else 1)
     mistakes = {"tp": "fn", "fp": "fp"}.get(key)
     chance = math.sqrt(before[mistakes] + after[mistakes]) if mistakes else LEAST_CHANGE
-    trend = 0 if abs(gain) <= chance else 1 if gain > 0 else -1
-    return Change(title, figure_text(key, before[key]), figure_text(key, after[key]), trend, tip)
+    return 0 if abs(gain) <= chance else 1 if gain > 0 else -1

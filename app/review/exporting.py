@@ -64,7 +64,7 @@ class Exporting:
 
         review, wanted = self._review, self._review.browser.filter
         operator, originals = dialog.operator.text().strip(), dialog.originals.isChecked()
-        blur_with = resolve_model(review.viewing.main.model) if dialog.blur.isChecked() else None
+        blur_with = resolve_model(review.viewing.model_in_use) if dialog.blur.isChecked() else None
         # A lone video with no clock is filtered by seconds from its start, and the report is on the wall clock.
         since, until = (
             archive.recordings[0].local(edge) if isinstance(edge, float) else edge

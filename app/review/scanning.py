@@ -103,7 +103,7 @@ class Scanning:
             self._paused = True
             self.describe()
         else:
-            self.start("" if self._paused else self._review.viewing.main.model)
+            self.start("" if self._paused else self._review.viewing.model_in_use)
 
     def _advanced(self, report: dict[str, Any]) -> None:
         self._seconds_left = report["seconds_left"]

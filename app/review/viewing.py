@@ -37,7 +37,7 @@ class Viewing:
         self.picked: Mark | None = None
         self.look = Look()
         self._usual_mode = Mode.AUTO  # to go back to after comparing modes
-        self._confidence_chosen = self._had_events = False
+        self._confidence_chosen = self._model_chosen = self._had_events = False
         self._scanned: Scanned | None = None
         self._analyses: OrderedDict[object, Analysis] = OrderedDict()
         self._reported: set[str] = set()
@@ -50,13 +50,18 @@ class Viewing:
         source = self._player.sources[-1] if self._player.sources else None
         return source if isinstance(source, Analysis) else None
 
+    @property
+    def model_in_use(self) -> str:
+        """For a new scan. One that was only compared is not used unless it is on show."""
+        return self.main.model if self.live or self._model_chosen else default_model()
+
     def reset(self, models: Sequence[str], from_scan: bool) -> None:
         """For newly opened footage."""
         self._analyses.clear()
         self._reported.clear()
         self.main = Choice(models[-1] if models else default_model())
         self.rival = Choice(models[0]) if len(models) > 1 else None
-        self.from_scan = from_scan and not models
+        self.from_scan, self._model_chosen = from_scan and not models, False
         self._stage.screens[0].fit()
         self._rearrange()
 
@@ -202,6 +207,7 @@ class Viewing:
             self.rival = choice
         else:
             self.main, self._usual_mode = choice, mode or self._usual_mode
+            self._model_chosen |= model is not None
         self.from_scan = False
         self._rearrange()
 

@@ -49,9 +49,10 @@ class Pane(QFrame):
         self.setMinimumWidth(200)
         self._caption: Caption | None = None
 
-    def present(self, scene: Scene | None, caption: Caption, look: Look) -> None:
+    def present(self, scene: Scene | None, caption: Caption, look: Look, own_confidence: bool) -> None:
         self.screen_view.show_scene(scene, look)
-        self.found.setText(caption.waiting if scene is None or scene.marks is None else f"{len(scene.marks)} found")
+        found = f"found from {look.confidence:.0%}" if own_confidence else "found"
+        self.found.setText(caption.waiting if scene is None or scene.marks is None else f"{len(scene.marks)} {found}")
         self.alone.setText(f"{len(scene.alone)} only here" if scene and scene.alone else "")
         if caption != self._caption:
             self._caption = caption
@@ -76,7 +77,7 @@ class Stage(QWidget):
     def present(self, scenes: Sequence[Scene], captions: Sequence[Caption], look: Look) -> None:
         looks = look.of_panes(len(captions))
         for pane, caption, scene, own in zip(self.panes, captions, [*scenes, None, None], looks, strict=False):
-            pane.present(scene, caption, own)
+            pane.present(scene, caption, own, own_confidence=looks[0] != look)
 
     def clear(self) -> None:
         for screen in self.screens:

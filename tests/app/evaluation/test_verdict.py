@@ -24,6 +24,7 @@ def result(before, after, objects=100, trained_on=0, labellers=()):
         (result((100, 0), (100, 0)), "about as good", 0),
         (result((90, 5), (60, 30)), "is worse", -1),
         (result((60, 300), (0, 0)), "finds less, but with fewer false alarms", 0),
+        (result((90, 12), (80, 2)), "finds less, but with fewer false alarms", 0),
         (result((0, 0), (90, 150)), "finds more, but with more false alarms", 0),
         (result((60, 30), (100, 0), trained_on=10), "too few images", 0),
         (result((0, 9), (0, 0), objects=0), "nothing to find", 0),

@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QTime, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from app import library
 from app.help import DEMO_CLIP
 from app.workspace import Request
 from core.images import find_images
@@ -271,3 +272,13 @@ def test_new_and_old_models_open_on_a_stretch_without_closing_the_night(review, 
     review.shell.open_in("review", Request(archive.recordings[1].path, models=("baseline", "improved"), stretch=(3, 5)))
     until(lambda: review.player.playing and review.player.loop == (3, 5))
     assert review.archive is archive and len(review.player.sources) == 2 and 3 <= review.player.time <= 5
+
+
+def test_a_new_scan_uses_the_default_model_and_not_one_that_was_only_compared(review, scan, press, until):
+    review.shell.open_in("review", Request(scan, models=("improved", "baseline")))
+    until(lambda: len(review.player.sources) == 2)
+    press("S", "Down")
+    until(lambda: review.viewing.live is None)
+    assert review.viewing.model_in_use == "improved"
+    library.set_default("baseline")
+    assert review.viewing.model_in_use == "baseline"
