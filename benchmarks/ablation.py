@@ -11,7 +11,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.reference import DATA
+from benchmarks.reference import VISDRONE
 from benchmarks.scoring import score
 from converters.discover import read_dataset
 from inference.evaluation.figures import SIZE_NAMES
@@ -21,7 +21,6 @@ from training.run import Run
 
 RUNS = "baseline:0,improved:0,cbam:0,p2:0,v4-tiny:0,baseline:1,improved:1"
 COST = "cost.json"
-VISDRONE = DATA / "data" / "visdrone"
 
 
 def train(folder: Path, architecture: str, seed: int, steps: int) -> None:

@@ -4,12 +4,14 @@ import json
 import os
 import subprocess
 import sys
+import venv
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from lxml import etree
 
+from converters.discover import read_dataset
 from core.boxes import Boxes, as_boxes
 from core.detections import Detections
 from core.folders import cache_folder
@@ -17,6 +19,9 @@ from inference.coco import Truth, average_precision
 
 DATA = Path(os.environ.get("FARWATCH_DATA", Path(__file__).parents[2] / "shared"))
 PETS = DATA / "data" / "pets2009" / "S2L1.avi"
+NIGHT = DATA / "data" / "clips" / "street_night.mp4"
+VISDRONE = DATA / "data" / "visdrone"
+DRONE_CLASSES = {"pedestrian": "person", "people": "person", "car": "car", "van": "car"}
 
 
 def scene(name: str, seed: int = 0, scale: float | None = None) -> Path:
@@ -44,7 +49,42 @@ def pets_people() -> list[Detections]:
     return frames
 
 
+def people_as_truths(people: Sequence[Boxes], classes: Sequence[str]) -> list[Truth]:
+    return [Truth(boxes, np.full(len(boxes), classes.index("person")), as_boxes([])) for boxes in people]
+
+
 def person_ap50(people: Sequence[Boxes], found: Sequence[Detections], classes: Sequence[str]) -> float:
-    person = classes.index("person")
-    truths = [Truth(boxes, np.full(len(boxes), person), as_boxes([])) for boxes in people]
-    return average_precision(truths, found).ap50[person]
+    return average_precision(people_as_truths(people, classes), found).map50
+
+
+def night_truths(classes: Sequence[str]) -> list[Truth]:
+    """As MOTChallenge scores them: hidden pedestrians count, and riders, sitters and reflections are no error."""
+    rows, truths = np.loadtxt(NIGHT.with_suffix(".txt"), delimiter=","), []
+    for frame in np.unique(rows[:, 0]):
+        here = rows[rows[:, 0] == frame]
+        boxes = as_boxes(np.hstack([here[:, 2:4], here[:, 2:4] + here[:, 4:6]]))
+        people, excused = boxes[here[:, 6] == 1], boxes[np.isin(here[:, 7], (2, 7, 8, 12))]
+        truths.append(Truth(people, np.full(len(people), classes.index("person")), excused))
+    return truths
+
+
+def drone_stills(classes: Sequence[str]) -> tuple[list[Path], list[Truth]]:
+    """VisDrone's validation images, in a starter model's classes. Other vehicles count neither way."""
+    samples, truths = [each for each in read_dataset(VISDRONE).samples if each.split == "val"], []
+    for sample in samples:
+        known = [each for each in sample.annotations if each.label in DRONE_CLASSES and not each.ignore]
+        labels = np.array([classes.index(DRONE_CLASSES[each.label]) for each in known], np.int64)
+        others = as_boxes([each.box for each in sample.annotations if each not in known])
+        truths.append(Truth(as_boxes([each.box for each in known]), labels, others))
+    return [sample.image for sample in samples], truths
+
+
+def peer(script: str) -> list[Path]:
+    """The command for one of benchmarks/peers. Their environment is made on first use."""
+    folder, environment = Path(__file__).parent / "peers", cache_folder() / "peers"
+    python, ready = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), environment / "ready"
+    if not ready.exists():
+        venv.create(environment, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", folder / "requirements.txt"], check=True)
+        ready.touch()
+    return [python, folder / script]

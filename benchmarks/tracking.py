@@ -1,17 +1,13 @@
 """IDF1 and MOTA on PETS: Farwatch's tracker beside supervision's ByteTrack, fed the same detections.
 
-    python -m benchmarks.tracking PEER_PYTHON
-
-PEER_PYTHON belongs to an environment of its own with `supervision` and `motmetrics`, which also scores both.
+python -m benchmarks.tracking
 """
 
 import json
 import subprocess
-import sys
-from pathlib import Path
 
 from app.library import resolve_model
-from benchmarks.reference import PETS, pets_people
+from benchmarks.reference import PETS, peer, pets_people
 from core.detections import NO_TRACK, Detections
 from footage.video import Video
 from inference.model import Model
@@ -24,7 +20,7 @@ def record(found: Detections) -> dict[str, list[float]]:
     return {"boxes": found.boxes.tolist(), "scores": found.scores.tolist(), "ids": found.tracks.tolist()}
 
 
-def main(peer_python: str) -> None:
+def main() -> None:
     model = Model(resolve_model())
     tracker, detections, tracked = Tracker(model.card.confidence), [], []
     with Video(PETS) as video:
@@ -36,9 +32,8 @@ def main(peer_python: str) -> None:
     given = {"truth": pets_people(), "detections": detections, "farwatch": tracked}
     parcel = {name: [record(frame) for frame in frames] for name, frames in given.items()}
     settings = {"fps": video.fps, "confidence": model.card.confidence}
-    peer = Path(__file__).parent / "peers" / "bytetrack.py"
-    subprocess.run([peer_python, peer], input=json.dumps(parcel | settings), text=True, check=True)
+    subprocess.run(peer("bytetrack.py"), input=json.dumps(parcel | settings), text=True, check=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

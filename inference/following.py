@@ -1,21 +1,23 @@
-"""Between the watcher's looks, carries objects along their tracks and shows the network only what is new."""
+"""Between the watcher's looks, moves boxes with their pixels and shows the network only what is new or lost."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from core.boxes import as_boxes, clipped, grown, share_inside, sides, touching
+from core.boxes import Boxes, as_boxes, clipped, grown, intersections, share_inside, sides
 from core.detections import NO_TRACK, Detections
-from core.picture import Picture
+from core.picture import Picture, Pixels
 from inference.motion import Motion
+from inference.shifting import shifted
 from inference.stills import examine
 from inference.tracking import Tracker
-from inference.watcher import Watcher
+from inference.watcher import DISTURBED, Watcher
 
-LOOK_SECONDS = 0.15  # No moving object goes longer than this, and one frame, without being looked at.
+LOOK_SECONDS = 0.22  # No moving object goes longer than this, and one frame, without being looked at.
 REACH = 0.4  # Change within this many lengths of an object is its own: its limbs, its shadow, where it just was.
 STRAY = 6  # Pixels by which a change may have spread since it was looked at.
 EXPLAINED = 0.8
+MOVING_SHARE, MOVING_ODDS = 0.6, 2.5  # A box that is this full of change is so much likelier to be right.
 
 
 class Follower:
@@ -23,6 +25,7 @@ class Follower:
         self.watcher, self._tracker = watcher, tracker
         self.full_looks = 0  # In a row.
         self._found = Detections.empty()
+        self._grey: Pixels = np.zeros((0, 0), np.uint8)
         self._time = self._looked = -np.inf
         self._examined = self._postponed = as_boxes([])  # What had changed by the last look, and what has since.
 
@@ -31,28 +34,44 @@ class Follower:
         found = None
         if self._time < time < self._looked + LOOK_SECONDS and not motion.everywhere:
             found = self._glance(picture, time, motion)
-        self._found, self._time = self._look(picture, time, motion) if found is None else found, time
+        self._found = self._look(picture, time, motion) if found is None else found
+        self._time, self._grey = time, picture.grey
         return self._found
 
     def _look(self, picture: Picture, time: float, motion: Motion) -> Detections:
-        found = self.watcher.step(picture, time, replace(motion, boxes=self._postponed))
+        changed = self._postponed
+        found = self.watcher.step(picture, time, replace(motion, boxes=changed))
         self._looked, self._examined, self._postponed = time, motion.boxes, as_boxes([])
         self.full_looks = self.full_looks + 1 if self.watcher.looked_everywhere else 0
-        return self._tracker.step(found, time)
+        return self._tracker.step(found if motion.everywhere else _favouring(found, motion.boxes), time)
 
     def _glance(self, picture: Picture, time: float, motion: Motion) -> Detections | None:
         """None if so much is new that a proper look costs hardly more."""
-        found, steady = self._tracker.carried(self._found, time - self._time)
-        followed = found.boxes[steady]
-        expected = np.concatenate([grown(followed, REACH * sides(followed).max(axis=1)), grown(self._examined, STRAY)])
-        places = motion.boxes[share_inside(motion.boxes, expected).sum(axis=1) < EXPLAINED]
-        young = ~steady & (found.tracks != NO_TRACK) & touching(found.boxes, motion.boxes)
-        planner = self.watcher.planner
-        regions = planner.around(places, found.boxes[young])
-        found = found.with_boxes(clipped(found.boxes, picture.size))
-        found = found[~young & (sides(found.boxes).min(axis=1) >= 1)]
-        if not regions:
-            return found
+        stirred = share_inside(self._found.boxes, motion.boxes).sum(axis=1) > DISTURBED
+        movers = self._found[stirred]
+        expected = self._tracker.expected(movers, time - self._time)
+        boxes, matched = shifted(movers.boxes, expected, self._grey, picture.grey)
+        tracked, planner = movers.tracks != NO_TRACK, self.watcher.planner
+        # Pixels are bound to change where people pass each other, and the network would do no better there.
+        in_company = np.count_nonzero(intersections(movers.boxes, movers.boxes[tracked]), axis=1) > 1
+        hidden = ~matched & tracked & in_company
+        boxes[hidden] = expected[hidden]
+        kept = matched | hidden
+        found = Detections.joined([movers.with_boxes(clipped(boxes, picture.size))[kept], self._found[~stirred]])
+
+        own, lost = boxes[kept & tracked], expected[~kept & tracked]
+        explained = np.concatenate([grown(own, REACH * sides(own).max(axis=1)), grown(self._examined, STRAY)])
+        places = motion.boxes[share_inside(motion.boxes, explained).sum(axis=1) < EXPLAINED]
+        places = places[sides(places).max(axis=1) >= planner.settings.smallest]  # Specks can wait.
+        regions = planner.around(places, lost)
         if not planner.saves(regions):
             return None
-        return self._tracker.step(examine(self.watcher.model, picture, planner, regions, found), time)
+        if regions:
+            found = examine(self.watcher.model, picture, planner, regions, found, np.concatenate([places, lost]))
+        return self._tracker.step(found, time)
+
+
+def _favouring(found: Detections, changed: Boxes) -> Detections:
+    """Signs and bollards look like distant people, but do not move."""
+    odds = np.where(share_inside(found.boxes, changed).sum(axis=1) > MOVING_SHARE, np.float32(MOVING_ODDS), 1)
+    return replace(found, scores=(found.scores * odds / (1 + found.scores * (odds - 1))).astype(np.float32))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.boxes import Boxes, as_boxes, grown, sides
+from core.boxes import Boxes, as_boxes, grown, share_inside, sides
 from core.detections import Detections
 from core.picture import Picture
 from inference.looking import Sightings, look
@@ -10,6 +10,8 @@ from inference.model import Model
 from inference.regions import Planner, Region
 from inference.seams import reconcile
 from inference.settings import Mode, Settings
+
+HOLDS = 0.3
 
 
 def detect_still(model: Model, picture: Picture, settings: Settings) -> Detections:
@@ -26,13 +28,25 @@ def detect_regions(model: Model, picture: Picture, places: Boxes, settings: Sett
     return examine(model, picture, planner, regions if planner.saves(regions) else planner.tiled(), Detections.empty())
 
 
-def examine(model: Model, picture: Picture, planner: Planner, regions: list[Region], known: Detections) -> Detections:
-    """The objects in some regions, reconciled with those known already. Whatever an edge cut gets a wider look."""
+def examine(
+    model: Model,
+    picture: Picture,
+    planner: Planner,
+    regions: list[Region],
+    known: Detections,
+    interest: Boxes | None = None,
+) -> Detections:
+    """The objects in some regions, reconciled with those known already.
+
+    Whatever an edge cut gets a wider look, unless it lies away from the boxes of `interest`.
+    """
     settings = planner.settings
     earlier = Sightings(known, np.zeros(len(known), bool), planner.scale_for(known.boxes))
     sightings = Sightings.joined([earlier, look(model, picture, regions, planner.tile, settings)])
     found, fragments = reconcile(sightings, settings)
     unfinished = fragments.above(model.card.confidence).boxes
+    if interest is not None:
+        unfinished = unfinished[share_inside(interest, unfinished).max(axis=0, initial=0) > HOLDS]
     if not len(unfinished):
         return found
     wider = planner.around(grown(unfinished, sides(unfinished).max(axis=1) / 3), as_boxes([]))

@@ -15,7 +15,6 @@ from core.detections import NO_TRACK, Detections
 
 PATIENCE_SECONDS = 3.0
 WEAKEST = 0.1
-STEADY_HITS = 3
 # Spreads, in lengths of the object's longer side.
 POSITION_ERROR = 0.06
 STARTING_SPEED = 1.2  # A second.
@@ -47,11 +46,10 @@ class Tracker:
         self._next_id = 1
         self._time: float | None = None
 
-    def carried(self, found: Detections, seconds: float) -> tuple[Detections, NDArray[np.bool_]]:
-        """Where the latest objects should be so much later, and which were followed long enough to rely on that."""
-        own = found.tracks[:, None] == self._tracks["id"]
-        moved = found.boxes + np.tile(own @ self._tracks["velocity"], 2) * seconds
-        return found.with_boxes(moved), own @ self._tracks["hits"] >= STEADY_HITS
+    def expected(self, found: Detections, seconds: float) -> Boxes:
+        """Where the latest objects should be so much later."""
+        velocities = (found.tracks[:, None] == self._tracks["id"]) @ self._tracks["velocity"]
+        return as_boxes(found.boxes + np.tile(velocities, 2) * seconds)
 
     def step(self, found: Detections, time: float) -> Detections:
         """The same detections, with ids, and with scores steadied by each track's past. Any with ids keep them."""
@@ -62,14 +60,15 @@ class Tracker:
         self._tracks = self._tracks[(time - seen <= patience) | (seen == previous)]
         self._predict(abs(time - previous))
 
-        free, unnamed = ~np.isin(self._tracks["id"], found.tracks), found.tracks == NO_TRACK
+        named = self._tracks["id"][:, None] == found.tracks
+        free, unnamed = ~named.any(axis=1), found.tracks == NO_TRACK
         strong = unnamed & (found.scores >= self._confidence)
         weak = unnamed & ~strong & (found.scores >= min(WEAKEST, self._confidence / 3))
         rows, columns = self._match(np.flatnonzero(free), found, np.flatnonzero(strong), least_overlap=-1)
         recent = free & ((time - self._tracks["seen"] <= 1) | (self._tracks["seen"] == previous))
         recent[rows] = False
-        more_rows, more_columns = self._match(np.flatnonzero(recent), found, np.flatnonzero(weak), least_overlap=0.35)
-        rows, columns = np.concatenate([rows, more_rows]), np.concatenate([columns, more_columns])
+        continued = self._match(np.flatnonzero(recent), found, np.flatnonzero(weak), least_overlap=0.35)
+        rows, columns = np.hstack([(rows, columns), continued, np.nonzero(named)])
         self._correct(rows, found[columns], time)
 
         ids, scores = found.tracks.copy(), found.scores.copy()

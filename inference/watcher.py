@@ -13,7 +13,7 @@ from inference.motion import Motion
 from inference.regions import Planner, Region
 from inference.stills import examine
 
-SWEEP_SECONDS = 30.0  # Every place is looked at this often, changed or not.
+SWEEP_SECONDS = 60.0  # Every place is looked at this often, changed or not.
 SWEEP_TILE = 384
 RECHECK_SECONDS = 10.0  # And every object at rest, this often.
 DISTURBED = 0.15  # The share of an object that must change before it is looked at again.
@@ -42,7 +42,8 @@ class Watcher:
         glimpsed = touching(resting.boxes, views)
         elsewhere, carried = resting[~glimpsed], resting[glimpsed]
         carried = carried[~self._in_plain_view(carried.boxes, views, regions)]
-        found = examine(self.model, picture, self.planner, regions, carried)
+        interest = None if self.looked_everywhere else np.concatenate([motion.boxes, known.boxes[disturbed]])
+        found = examine(self.model, picture, self.planner, regions, carried, interest)
 
         self._known = Detections.joined([found, elsewhere])
         self._unsettled = touching(self._known.boxes, motion.boxes)

@@ -18,8 +18,8 @@ FPS = 5
 def watch(model, tmp_path):
     """Encodes the shots, each a picture and a box, and returns the people found at each box."""
 
-    def run(shots, mode=Mode.MOTION):
-        write_video(tmp_path / "clip.mp4", (picture for picture, _ in shots), FPS)
+    def run(shots, mode=Mode.MOTION, fps=FPS):
+        write_video(tmp_path / "clip.mp4", (picture for picture, _ in shots), fps)
         detector = StreamDetector(model, Settings(mode))
         with Video(tmp_path / "clip.mp4") as video:
             run.found, run.modes = zip(
@@ -64,6 +64,22 @@ def test_someone_who_fills_the_frame_is_one_object(watch, model):
     assert (share_inside(as_boxes(shots[-1][1]), shown.boxes) > 0.1).sum() == 1  # No second box on head or chest.
 
 
+def test_between_looks_a_box_follows_a_sudden_turn(watch):
+    empty = ground()
+    lefts = [*range(300, 333, 3), *range(327, 297, -3)]
+    shots = [with_walker(empty, left, 200) for left in lefts]
+    people = watch([(empty, shots[0][1]), *shots], fps=25)[1:]
+    assert len(track_ids(people)) == 1
+    assert np.ptp([each.boxes[0, [0, 2]].mean() - left for each, left in zip(people, lefts, strict=True)]) < 5
+
+
+def test_between_looks_a_newcomer_is_found_at_once_and_a_leaver_dropped(watch):
+    empty = ground()
+    picture, box = with_walker(empty, 400, 300)
+    shots = [(empty, box), (picture, box), (picture, box), (empty, box), (empty, box)]
+    assert [len(each) for each in watch(shots, fps=25)] == [0, 1, 1, 0, 0]
+
+
 def test_a_pan_becomes_tiled_and_ends_as_motion(watch):
     world, (x1, y1, x2, y2) = with_walker(ground(1200), 600, 250)
     offsets = [0, 0, 14, 28, 42, 56, 70, 84, 84, 84, 84]
@@ -92,7 +108,7 @@ def test_a_quiet_picture_costs_a_small_share_of_its_pixels(model, monkeypatch):
     monkeypatch.setattr(model, "run", lambda canvas: canvases.append(canvas.size) or run(canvas))
     for step in range(1, 21):
         detector.step(Still(with_walker(empty, 100 + 6 * step, 200)[0]), step / 10)
-    assert 0 < sum(canvases) < 0.04 * 20 * empty.size
+    assert 0 < sum(canvases) < 0.025 * 20 * empty.size
 
 
 def test_the_picture_may_change_size(model):

@@ -11,11 +11,13 @@ import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from converters.discover import read_dataset
-from core.dataset import Annotation, Dataset, Sample
+from core.dataset import Annotation, Sample
 from training.calibration import calibrate
-from training.plan import MODEL_NAME, Plan
+from training.job import stopping_on_signals
+from training.plan import MODEL_NAME, STOP_NAME, Plan
 from training.recipe import Architecture, Recipe
 from training.run import MakeSource, Run
 from training.sources import Labelled
@@ -25,8 +27,11 @@ from training.starter.staging import Staged
 
 TRUNK = Recipe(Architecture.BASELINE, steps=4800, batch=20)
 BRANCH = Recipe(steps=1200, batch=20, tuning_rate=0.4, seed=1)
-SNAPSHOTS_CREDIT = "PASCAL VOC 2007 trainval (Everingham et al.), under Flickr's terms for each image"
-CAMERAS_CREDIT = "Roboflow user farzad's vehicles and Intel's car park sample video, both CC BY 4.0"
+STAGED_FROM = 3600  # The trunk's earlier steps see mosaics of snapshots alone.
+CREDIT = (
+    "PASCAL VOC 2007 trainval (Everingham et al.), under Flickr's terms for each image; "
+    "Roboflow user farzad's vehicles and Intel's car park sample video, both CC BY 4.0"
+)
 
 
 def motorway(folder: Path) -> tuple[Sample, ...]:
@@ -39,20 +44,30 @@ def motorway(folder: Path) -> tuple[Sample, ...]:
     return tuple(samples)
 
 
-def train(plan: Plan, folder: Path, make_source: MakeSource) -> Path:
+def train(plan: Plan, folder: Path, make_source: MakeSource, until: float = math.inf) -> Path:
+    def report(event: dict[str, Any]) -> None:
+        print(event, flush=True)
+        if event["step"] >= until:
+            (folder / STOP_NAME).touch()
+
     folder.mkdir(parents=True, exist_ok=True)
-    Run(plan, folder, partial(print, flush=True), time.monotonic(), make_source=make_source).train()
+    run = Run(plan, folder, report, time.monotonic(), make_source=make_source)
+    if run.learner.steps < until:
+        with stopping_on_signals(folder / STOP_NAME):
+            if not run.train() and run.learner.steps < until:
+                sys.exit("Stopped. Run the same command to resume.")
     return folder / MODEL_NAME
 
 
 def main(data: Path, architecture: Architecture, runs: Path) -> None:
-    snapshots: Dataset = held_out(read_dataset(data / "voc2007"))
-    trunk = train(Plan(snapshots, TRUNK, credit=SNAPSHOTS_CREDIT), runs / "trunk", Shrunken)
+    snapshots = held_out(read_dataset(data / "voc2007"))
+    train(Plan(snapshots, TRUNK), runs / "trunk", Shrunken, until=STAGED_FROM)
     images = [Labelled.of(sample, CLASSES) for sample in snapshots.samples if sample.split == "train"]
-    cutouts = [*from_snapshots(images), *from_overhead_clip(data / "clips" / "car_park.mp4")]
+    staged = partial(Staged, cutouts=[*from_snapshots(images), *from_overhead_clip(data / "clips" / "car_park.mp4")])
     dataset = replace(snapshots, samples=snapshots.samples + motorway(data / "formats" / "roboflow_vehicles"))
-    plan = Plan(dataset, replace(BRANCH, architecture=architecture), trunk, f"{SNAPSHOTS_CREDIT}; {CAMERAS_CREDIT}")
-    calibrate(train(plan, runs / architecture, partial(Staged, cutouts=cutouts)), snapshots, math.inf)
+    trunk = train(Plan(dataset, TRUNK), runs / "trunk", staged)
+    plan = Plan(dataset, replace(BRANCH, architecture=architecture), trunk, CREDIT)
+    calibrate(train(plan, runs / architecture, staged), snapshots, math.inf)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from training.sources import IGNORED, Labels
 from training.starter.cutouts import CLUTTER, PERSON, Cutout
 from training.starter.snapshots import CLASSES, LARGEST, SMALLEST, Shrunken
 
-STAGED_SHARE = 0.35
+STAGED_SHARE = 0.4
 # Of each kind of cut-out: its label, whether it is seen from above, how often it appears and its length in people.
 CAST = (
     (PERSON, False, 0.54, 1.0),

@@ -1,0 +1,51 @@
+import cv2
+import numpy as np
+import torch
+
+from core.boxes import areas, iou
+from core.dataset import Annotation, Sample
+from core.images import save_image
+from training.optimisers import Muon
+from training.sources import IGNORED, Labelled
+from training.starter.cutouts import Cutout, from_snapshots
+from training.starter.snapshots import CLASSES
+from training.starter.staging import CAST, Staged
+
+
+def snapshot(folder):
+    picture = np.full((150, 200, 3), (60, 140, 60), np.uint8) + np.random.default_rng(0).integers(
+        9, size=(150, 200, 3), dtype="u1"
+    )
+    cv2.ellipse(picture, (100, 75), (18, 50), 0, 0, 360, (200, 30, 30), cv2.FILLED)
+    save_image(folder / "a.png", picture)
+    return Sample(folder / "a.png", (200, 150), (Annotation("person", (80, 25, 120, 125)),))
+
+
+def test_a_cutout_holds_the_object_and_none_of_the_ground(tmp_path):
+    (cutout,) = from_snapshots([Labelled.of(snapshot(tmp_path), CLASSES)])
+    solid = cutout.pixels[cutout.pixels[..., 3] > 250]
+    assert (solid[:, 0] > solid[:, 1]).all() and 0.65 < len(solid) / cutout.pixels[..., 3].size < 0.85
+
+
+def test_staged_labels_fit_what_was_painted(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.starter.staging.STAGED_SHARE", 1)
+    monkeypatch.setattr("training.starter.staging.CAST", [(*CAST[0][:2], 1, 1)])
+    source = Staged([snapshot(tmp_path)], CLASSES, 1, [Cutout(np.full((60, 20, 4), 255, np.uint8), CAST[0][0])])
+    fits = []
+    for seed in range(20):
+        canvas = np.zeros((320, 320, 3), np.uint8)
+        boxes, labels = source.staged(canvas, np.random.default_rng(seed))
+        _, _, blobs, _ = cv2.connectedComponentsWithStats((canvas.min(axis=2) > np.median(canvas) + 30).astype("u1"))
+        painted = np.hstack([blobs[:, :2], blobs[:, :2] + blobs[:, 2:4]]).astype(np.float32)
+        alone = (iou(boxes, boxes) > 0).sum(axis=1) == 1
+        fits += iou(boxes[alone & (labels != IGNORED) & (areas(boxes) > 200)], painted).max(axis=1).tolist()
+    assert len(fits) > 20 and np.median(fits) > 0.85
+
+
+def test_muon_steps_about_equally_far_in_every_direction():
+    torch.manual_seed(0)
+    kernel = torch.zeros(16, 8, 3, 3)
+    kernel.grad = torch.randn_like(kernel) * torch.logspace(0, -1.3, 16)[:, None, None, None]
+    Muon([kernel], lr=1, weight_decay=0).step()
+    lengths = torch.linalg.svdvals(kernel.flatten(1))
+    assert lengths.min() > 0.6 and lengths.max() < 1.3 and (kernel * kernel.grad).sum() < 0
