@@ -21,7 +21,7 @@ MOST_WARNINGS = 20
 
 def require_training() -> None:
     if find_spec("torch") is None:
-        raise UserError('training needs PyTorch: in the Farwatch folder, run pip install ".[train]"')
+        raise UserError('training needs PyTorch: in Farwatch’s environment, run pip install "farwatch[train]"')
 
 
 def starting_point(start: str | None, architecture: Architecture | None, recipe: Recipe) -> tuple[Path | None, Recipe]:

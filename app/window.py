@@ -179,7 +179,7 @@ class MainWindow(QMainWindow):
                 old.deleteLater()
         self.menuBar().clear()
         titles = dict.fromkeys(["File", *(action.menu for action, _ in rows if action.menu)])
-        menus = {title: self.menuBar().addMenu(title) for title in titles}
+        menus = {title: self.menuBar().addMenu(f"&{title}") for title in titles}
         for action, commands in rows:
             if action.menu:
                 if action.separated:

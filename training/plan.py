@@ -41,6 +41,7 @@ class Plan:
             "format": FORMAT_VERSION,
             "recipe": asdict(self.recipe),
             "start": self.start and str(self.start.absolute()),
+            "credit": self.credit,
             "dataset": str(self.dataset.root.absolute()),
             "classes": self.dataset.classes,
             "samples": samples,
@@ -67,6 +68,7 @@ class Plan:
                 for sample in stored["samples"]
             )
             dataset = Dataset(Path(stored["dataset"]), tuple(stored["classes"]), samples)
-            return Plan(dataset, Recipe.from_record(stored["recipe"]), stored["start"] and Path(stored["start"]))
+            start = stored["start"] and Path(stored["start"])
+            return Plan(dataset, Recipe.from_record(stored["recipe"]), start, stored["credit"])
         except (ValueError, TypeError, LookupError) as error:
             raise FileError(path, "the run's plan is damaged") from error

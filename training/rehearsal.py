@@ -35,12 +35,13 @@ class Rehearsal:
         window = int(side / rng.uniform(0.7, 1.3))
         across = window // dreams.SIDE + 2
         chosen = self.dreams[rng.integers(len(self.dreams), size=count * across**2).tolist()]
-        sheets = chosen.unflatten(0, (count, across, across)).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
+        sheets = (
+            chosen.reshape(count, across, across, *chosen.shape[1:]).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
+        )
         x, y = rng.integers(dreams.SIDE, size=2)
         crops = functional.interpolate(sheets[..., y : y + window, x : x + window].float(), side, mode="bilinear")
-        crops = (crops.flip(3) if rng.random() < 0.5 else crops) * crops.new_tensor(
-            rng.uniform(0.8, 1.2, (count, 3, 1, 1))
-        )
+        crops = crops.flip(3) if rng.random() < 0.5 else crops
+        crops *= crops.new_tensor(rng.uniform(0.8, 1.2, (count, 3, 1, 1)))
         return torch.cat([pixels, crops.clamp(0, 255).permute(0, 2, 3, 1).to(torch.uint8)])
 
     def loss(self, pixels: Tensor, heads: list[Tensor], batch: Batch) -> tuple[Tensor, list[Tensor]]:

@@ -150,4 +150,4 @@ class Run:
         self.learner = Learner(network, plan.recipe.optimiser, len(plan.dataset.classes))
         self.learner.restore(state)
         self.budget.progress, self._best = state["progress"], state["best"]
-        self.budget.started -= state["seconds"]
+        self.budget.started = time.monotonic() - state["seconds"]  # Starting up again is not charged twice.

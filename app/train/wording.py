@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.train.course import PREPARING, SCORING, STAGES, Course
+from app.train.course import SCORING, STAGES, Course
 from app.train.jobs import Job, Kind, State
 from converters.reports import count_of
 
@@ -59,6 +59,4 @@ def time_left(seconds: float) -> str:
 def _stage(job: Job, course: Course) -> str:
     if job.trains and course.stage == SCORING:
         return "Comparing old and new"
-    if job.kind is Kind.TRAIN and course.stage == PREPARING:
-        return "Checking the images"
     return STAGES.get(course.stage, "Working")

@@ -28,9 +28,8 @@ def test_a_cutout_holds_the_object_and_none_of_the_ground(tmp_path):
 
 
 def test_staged_labels_fit_what_was_painted(tmp_path, monkeypatch):
-    monkeypatch.setattr("training.starter.staging.STAGED_SHARE", 1)
     monkeypatch.setattr("training.starter.staging.CAST", [(*CAST[0][:2], 1, 1)])
-    source = Staged([snapshot(tmp_path)], CLASSES, 1, [Cutout(np.full((60, 20, 4), 255, np.uint8), CAST[0][0])])
+    source = Staged([snapshot(tmp_path)], CLASSES, 1, [Cutout(np.full((60, 20, 4), 255, np.uint8), CAST[0][0])], 1)
     fits = []
     for seed in range(20):
         canvas = np.zeros((320, 320, 3), np.uint8)

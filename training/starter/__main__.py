@@ -28,6 +28,7 @@ from training.starter.staging import Staged
 TRUNK = Recipe(Architecture.BASELINE, steps=4800, batch=20)
 BRANCH = Recipe(steps=1200, batch=20, tuning_rate=0.4, seed=1)
 STAGED_FROM = 3600  # The trunk's earlier steps see mosaics of snapshots alone.
+TRUNK_STAGED, BRANCH_STAGED = 0.4, 0.2  # There are few cut-outs, and more of them lowers the held-out score.
 CREDIT = (
     "PASCAL VOC 2007 trainval (Everingham et al.), under Flickr's terms for each image; "
     "Roboflow user farzad's vehicles and Intel's car park sample video, both CC BY 4.0"
@@ -61,13 +62,18 @@ def train(plan: Plan, folder: Path, make_source: MakeSource, until: float = math
 
 def main(data: Path, architecture: Architecture, runs: Path) -> None:
     snapshots = held_out(read_dataset(data / "voc2007"))
-    train(Plan(snapshots, TRUNK), runs / "trunk", Shrunken, until=STAGED_FROM)
-    images = [Labelled.of(sample, CLASSES) for sample in snapshots.samples if sample.split == "train"]
-    staged = partial(Staged, cutouts=[*from_snapshots(images), *from_overhead_clip(data / "clips" / "car_park.mp4")])
-    dataset = replace(snapshots, samples=snapshots.samples + motorway(data / "formats" / "roboflow_vehicles"))
-    trunk = train(Plan(dataset, TRUNK), runs / "trunk", staged)
+    photographs = tuple(sample for sample in snapshots.samples if sample.split == "train")
+    cameras = motorway(data / "formats" / "roboflow_vehicles")
+    # With nothing to validate on, the trunk keeps its last weights.
+    train(Plan(replace(snapshots, samples=photographs), TRUNK), runs / "trunk", Shrunken, until=STAGED_FROM)
+    images = [Labelled.of(sample, CLASSES) for sample in photographs]
+    cutouts = [*from_snapshots(images), *from_overhead_clip(data / "clips" / "car_park.mp4")]
+    plan = Plan(replace(snapshots, samples=photographs + cameras), TRUNK)
+    trunk = train(plan, runs / "trunk", partial(Staged, cutouts=cutouts, share=TRUNK_STAGED))
+    dataset = replace(snapshots, samples=snapshots.samples + cameras)
     plan = Plan(dataset, replace(BRANCH, architecture=architecture), trunk, CREDIT)
-    calibrate(train(plan, runs / architecture, staged), snapshots, math.inf)
+    model = train(plan, runs / architecture, partial(Staged, cutouts=cutouts, share=BRANCH_STAGED))
+    calibrate(model, snapshots, math.inf)
 
 
 if __name__ == "__main__":

@@ -95,4 +95,4 @@ def from_overhead_clip(path: Path) -> Iterator[Cutout]:
 def _with_opacity(picture: Pixels, mask: Pixels) -> Pixels:
     x, y, width, height = cv2.boundingRect(mask)
     opacity = cv2.GaussianBlur(mask.astype(np.float32), (3, 3), 0.6)[..., None]
-    return (np.dstack([picture, np.full_like(mask, 255)]) * opacity).astype(np.uint8)[y : y + height, x : x + width]
+    return np.asarray(np.dstack([picture, np.full_like(mask, 255)]) * opacity, np.uint8)[y : y + height, x : x + width]

@@ -13,7 +13,6 @@ from training.sources import IGNORED, Labels
 from training.starter.cutouts import CLUTTER, PERSON, Cutout
 from training.starter.snapshots import CLASSES, LARGEST, SMALLEST, Shrunken
 
-STAGED_SHARE = 0.4
 # Of each kind of cut-out: its label, whether it is seen from above, how often it appears and its length in people.
 CAST = (
     (PERSON, False, 0.54, 1.0),
@@ -29,13 +28,15 @@ LEAST_CONTRAST = 12
 
 class Staged(Shrunken):
     def __init__(
-        self, samples: Sequence[Sample], classes: Sequence[str], variety: float, cutouts: Sequence[Cutout]
+        self, samples: Sequence[Sample], classes: Sequence[str], variety: float, cutouts: Sequence[Cutout], share: float
     ) -> None:
+        """That `share` of the crops are staged, and the rest are mosaics."""
         super().__init__(samples, classes, variety)
+        self._share = share
         self._troupes = [[each for each in cutouts if (each.label, each.overhead) == kind[:2]] for kind in CAST]
 
     def staged(self, canvas: Pixels, rng: Generator) -> Labels | None:
-        if rng.random() >= STAGED_SHARE * self.variety:
+        if rng.random() >= self._share * self.variety:
             return None
         side = len(canvas)
         if rng.random() < 0.6:  # Roads and lawns are plainer than most snapshots.
