@@ -18,6 +18,7 @@ REACH = 0.4  # Change within this many lengths of an object is its own: its limb
 STRAY = 6  # Pixels by which a change may have spread since it was looked at.
 EXPLAINED = 0.8
 MOVING_SHARE, MOVING_ODDS = 0.6, 2.5  # A box that is this full of change is so much likelier to be right.
+RIVALS_SHARE = 0.6
 
 
 class Follower:
@@ -72,6 +73,11 @@ class Follower:
 
 
 def _favouring(found: Detections, changed: Boxes) -> Detections:
-    """Signs and bollards look like distant people, but do not move."""
-    odds = np.where(share_inside(found.boxes, changed).sum(axis=1) > MOVING_SHARE, np.float32(MOVING_ODDS), 1)
-    return replace(found, scores=(found.scores * odds / (1 + found.scores * (odds - 1))).astype(np.float32))
+    """Signs and bollards look like distant people, but do not move. A change speaks only for the best box on it."""
+    moving = np.flatnonzero(share_inside(found.boxes, changed).sum(axis=1) > MOVING_SHARE)
+    movers, scores = found[moving], found.scores.copy()
+    shares = share_inside(movers.boxes, movers.boxes)
+    rivals = (np.maximum(shares, shares.T) > RIVALS_SHARE) & (movers.scores[:, None] < movers.scores)
+    best = moving[~rivals.any(axis=1)]
+    scores[best] *= MOVING_ODDS / (1 + scores[best] * (MOVING_ODDS - 1))
+    return replace(found, scores=scores)

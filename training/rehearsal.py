@@ -35,9 +35,8 @@ class Rehearsal:
         window = int(side / rng.uniform(0.7, 1.3))
         across = window // dreams.SIDE + 2
         chosen = self.dreams[rng.integers(len(self.dreams), size=count * across**2).tolist()]
-        sheets = (
-            chosen.reshape(count, across, across, *chosen.shape[1:]).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
-        )
+        grids = chosen.reshape(count, across, across, *chosen.shape[1:])
+        sheets = grids.permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
         x, y = rng.integers(dreams.SIDE, size=2)
         crops = functional.interpolate(sheets[..., y : y + window, x : x + window].float(), side, mode="bilinear")
         crops = crops.flip(3) if rng.random() < 0.5 else crops

@@ -38,7 +38,7 @@ jobs:
           python -c "from app.launch import missing_packages; print(*missing_packages(with_screen=True))" |
             xargs sudo apt-get install --yes --no-install-recommends binutils xauth xvfb
           # pip's default on Linux is a CUDA build of several gigabytes, which build.spec refuses.
-          pip install --no-deps --index-url $TORCH_CPU_INDEX "$(grep -o 'torch==[0-9.]*' pyproject.toml)"
+          pipx run uv pip install --system --no-deps --torch-backend cpu "$(grep -o 'torch==[0-9.]*' pyproject.toml)"
 
       - run: pip install ".[train,package]"
       - run: pyinstaller --noconfirm build.spec
