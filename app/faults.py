@@ -6,25 +6,18 @@ import threading
 import traceback
 from contextlib import suppress
 from datetime import datetime
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
+from app.version import farwatch_version
 from app.window import MainWindow
 from core.errors import UserError, describe
 from core.folders import data_folder
 
 LARGEST_LOG = 1_000_000
-
-
-def farwatch_version() -> str:
-    try:
-        return version("farwatch")
-    except PackageNotFoundError:
-        return "(not installed)"
 
 
 class FaultHandler(QObject):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox
 
 from app.actions import WELCOME_ACTIONS, WINDOW_ACTIONS, Action, build_commands
-from app.faults import farwatch_version
+from app.version import farwatch_version
 from app.window import MainWindow
 from app.workspace import WORKSPACES, Request
 from resources import DEMO_CLIP, FOLDER

@@ -16,12 +16,18 @@ from resources import STARTER_MODELS
 from training.plan import CHECKPOINT_NAME, MODEL_NAME, PLAN_NAME, Plan
 from training.recipe import Architecture, NetworkOptions, Recipe
 
+FRAMES_NAME = "frames"  # In a run's folder: what the teacher labelled.
 MOST_WARNINGS = 20
 
 
 def require_training() -> None:
     if find_spec("torch") is None:
         raise UserError('training needs PyTorch: in Farwatch’s environment, run pip install "farwatch[train]"')
+
+
+def require_no_run(folder: Path) -> None:
+    if any((folder / name).exists() for name in (PLAN_NAME, CHECKPOINT_NAME, MODEL_NAME)):
+        raise FileError(folder, "it already holds a run: add --resume to carry on, or choose another folder")
 
 
 def starting_point(start: str | None, architecture: Architecture | None, recipe: Recipe) -> tuple[Path | None, Recipe]:
@@ -42,8 +48,7 @@ def starting_point(start: str | None, architecture: Architecture | None, recipe:
 
 
 def make_plan(dataset: Dataset, folder: Path, recipe: Recipe, start: Path | None, warn: Callable[[str], None]) -> Plan:
-    if any((folder / name).exists() for name in (PLAN_NAME, CHECKPOINT_NAME, MODEL_NAME)):
-        raise FileError(folder, "it already holds a run: add --resume to carry on, or choose another folder")
+    require_no_run(folder)
     errors = [problem for problem in dataset.problems if problem.error]
     for problem in errors[:MOST_WARNINGS]:
         warn(f"{problem}; it is left out")

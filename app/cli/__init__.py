@@ -10,7 +10,6 @@ import typer
 
 from core.errors import UserError, describe
 
-# Each module here that is named after a command defines it, as `command`: a function, or a Typer group.
 COMMANDS = [
     *("open", "demo", "detect", "scan", "events", "cameras", "mark", "export", "verify"),
     *("frames", "check", "convert", "split", "train", "teach", "evaluate", "models", "propose"),
@@ -21,9 +20,9 @@ WINDOW_COMMAND = "open"
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from app.version import farwatch_version
 
-        print(f"Farwatch {version('farwatch')}")
+        print(f"Farwatch {farwatch_version()}")
         raise typer.Exit
 
 
@@ -40,7 +39,7 @@ def build(names: list[str]) -> typer.Typer:
         """
 
     for name in names:
-        command = import_module(f"app.cli.{name}").command
+        command = import_module(f"app.cli.commands.{name}").command
         if isinstance(command, typer.Typer):
             cli.add_typer(command, name=name)
         else:

@@ -1,4 +1,4 @@
-"""What check, convert and split have in common."""
+"""What the commands that read a dataset have in common."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ Source = Annotated[
 ]
 Out = Annotated[Path, typer.Argument(metavar="OUT", help="A new or empty folder.")]
 ImageFolder = Annotated[Path | None, typer.Option("--images", metavar="DIR", help="Where the images are, if apart.")]
+LabelFolder = Annotated[Path | None, typer.Option("--labels", metavar="DIR", help="Where the labels are, if apart.")]
 ClassFile = Annotated[Path | None, typer.Option("--classes", metavar="FILE", help="Class names, one a line.")]
 SizeAnswer = Annotated[
     WrongSize | None,

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from app.library import resolve_model
-from app.planning import make_plan, starting_point
+from app.planning import FRAMES_NAME, make_plan, require_no_run, starting_point
 from converters.discover import read_dataset
 from core.errors import FileError
 from core.progress import Progress
 from footage.video import Video
 from inference.model import Model
 from training.job import run_plan, stopping_on_signals
-from training.plan import CHECKPOINT_NAME, MODEL_NAME, PLAN_NAME, STOP_NAME, Plan
+from training.plan import MODEL_NAME, PLAN_NAME, STOP_NAME, Plan
 from training.recipe import Recipe
 from training.run import Report
 from training.teaching.comparison import compare
@@ -25,7 +25,6 @@ from training.teaching.labelling import Labelling
 from training.teaching.syllabus import syllabus, worth_training
 from training.teaching.teacher import Teacher
 
-FRAMES_NAME = "frames"
 LABELLING_SHARE = 0.35  # Of the whole time, at most.
 MOMENTS_A_MINUTE, FEWEST_MOMENTS, MOST_MOMENTS = 15, 10, 400
 COMPARISON_SHARE, LONGEST_COMPARISON = 0.015, 20.0  # Of the whole time, and in seconds.
@@ -53,9 +52,8 @@ def teach(lesson: Lesson, report: Report, started: float, resume: bool) -> bool:
     folder = lesson.folder
     if resume and (folder / PLAN_NAME).exists():
         plan = Plan.load(folder)
-    elif any((folder / name).exists() for name in (PLAN_NAME, CHECKPOINT_NAME, MODEL_NAME)):
-        raise FileError(folder, "it already holds a run: add --resume to carry on, or choose another folder")
     else:
+        require_no_run(folder)
         try:
             plan, started = _label(lesson, report, started)
         except _Stopped:

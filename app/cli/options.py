@@ -9,6 +9,9 @@ from inference.settings import Mode, Suppression
 ModelOption = Annotated[
     str | None, typer.Option("--model", help="improved (the default), baseline, a name from the library, or a file.")
 ]
+StartOption = Annotated[
+    str | None, typer.Option("--from", metavar="M|none", help="The model to start from: the starter by default.")
+]
 ModeOption = Annotated[Mode, typer.Option(help="Where to look. auto is motion for video and tiled for stills.")]
 TileOption = Annotated[int, typer.Option(min=128, max=4096, help="Longest side of a tile, in pixels.")]
 OverlapOption = Annotated[float, typer.Option(min=0, max=0.75, help="Share of a tile that its neighbour repeats.")]

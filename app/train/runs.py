@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 
 from app import library
 from app.catalogue import add_run
+from app.planning import FRAMES_NAME
 from app.train import wording
 from app.train.course import POINTS, Course
 from app.train.jobs import Job, Kind, State, new_job
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from app.train.workspace import TrainWorkspace
 
 LOSSES = ("placing boxes", "noticing objects", "naming classes")
-TEACHERS_LABELS = "frames"
 RESUMABLE = (State.STOPPED, State.INTERRUPTED, State.FAILED)
 
 
@@ -111,7 +111,7 @@ class Runs:
         enable(bool(state and not state.live), "remove_job")
         enable(has_model, "compare")
         enable(has_model and not is_default, "adopt")
-        enable(bool(job and job.kind is Kind.TEACH and (job.folder / TEACHERS_LABELS).is_dir()), "correct")
+        enable(bool(job and job.kind is Kind.TEACH and (job.folder / FRAMES_NAME).is_dir()), "correct")
         page = self._page
         page.verdict.adopt.setText("It is the default" if is_default else self._workspace.commands["adopt"].text())
         for button in (page.stop, page.resume, page.report, page.verdict.correct):
@@ -192,7 +192,7 @@ class Runs:
         self._librarian.run(lambda _: add_run(job.folder), entered)
 
     def _correct(self, job: Job) -> None:
-        self._workspace.shell.open_in("label", Request(job.folder / TEACHERS_LABELS))
+        self._workspace.shell.open_in("label", Request(job.folder / FRAMES_NAME))
 
     def _remove(self, job: Job) -> None:
         frames = ", with the teacher's frames and any corrections made to them" if job.kind is Kind.TEACH else ""

@@ -1,7 +1,5 @@
-import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,19 +7,17 @@ from typing import Annotated, Any
 import typer
 
 from app.cli import datasets
-from app.cli.console import progress_bar, say, warn
+from app.cli.console import say
+from app.cli.narration import Event, reporter
+from app.cli.options import StartOption
 from training.recipe import PRESETS, Activation, Architecture, Optimiser, Preset
-
-Event = dict[str, Any]
 
 
 def command(
     source: datasets.Source,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Its best model is RUN/model.onnx.")],
     arch: Annotated[Architecture | None, typer.Option(help="The network: improved, or that of --from.")] = None,
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="M|none", help="The model to start from: the starter by default.")
-    ] = None,
+    start: StartOption = None,
     minutes: Annotated[float | None, typer.Option(min=0.01, help="Wall time of the command: 5 by default.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Train for so many epochs instead.")] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Train for so many steps instead.")] = None,
@@ -37,7 +33,7 @@ def command(
     drop_block: Annotated[float | None, typer.Option(min=0, max=0.5, help="DropBlock's rate: 0 by default.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For the weights and the crops.")] = None,
     images: datasets.ImageFolder = None,
-    labels: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the labels are, if apart.")] = None,
+    labels: datasets.LabelFolder = None,
     class_file: datasets.ClassFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Report as JSON lines on stdout.")] = False,
 ) -> None:
@@ -81,29 +77,3 @@ def command(
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
-
-
-@contextmanager
-def reporter(as_json: bool) -> Iterator[Callable[[Event], None]]:
-    """Shows a run's events, to a program or to a person."""
-    if as_json:
-        yield lambda event: print(json.dumps(event), flush=True)
-        return
-    with progress_bar("Training") as progress:
-
-        def show(event: Event) -> None:
-            match event["event"]:
-                case "warning":
-                    warn(event["message"])
-                case "plan":
-                    say("Training on {train} images, checking on {val}, keeping {test} back ({device})".format(**event))
-                case "step":
-                    progress(event["progress"], 1)
-                case "validation":
-                    say("{progress:4.0%}  step {step}: mAP50 {map50:.1f}, mAP50-95 {map:.1f}".format(**event))
-                case "finished":
-                    say(f"The best model is {event['model']}")
-                case "stopped":
-                    say(f"Stopped; --resume carries on. The best model so far is {event['model']}")
-
-        yield show

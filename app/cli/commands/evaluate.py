@@ -27,7 +27,6 @@ OwnConfidence = Annotated[bool, typer.Option("--own-conf", help="Count from each
 Renames = Annotated[
     list[str] | None, typer.Option("--rename", metavar="OLD=NEW", help="Take one class name for another. Repeatable.")
 ]
-Labels = Annotated[Path | None, typer.Option("--labels", metavar="DIR", help="Where the labels are, if apart.")]
 
 
 def command(
@@ -47,7 +46,7 @@ def command(
     suppression: options.SuppressionOption = Settings.suppression,
     iou: options.IouOption = Settings.iou,
     images: datasets.ImageFolder = None,
-    labels: Labels = None,
+    labels: datasets.LabelFolder = None,
     classes: datasets.ClassFile = None,
     wrong_size: datasets.SizeAnswer = None,
     events: Annotated[bool, typer.Option("--events", hidden=True, help="Print only progress, as JSON lines.")] = False,

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from app.cli.console import progress_bar, say, warn
-from app.cli.events import ScanFolder, Since, Until, moment
 from app.cli.options import ModelOption
+from app.cli.scans import ScanFolder, Since, Until, moment
 
 
 def command(

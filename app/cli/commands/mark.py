@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from app.cli.console import say
-from app.cli.events import ScanFolder
+from app.cli.scans import ScanFolder
 
 
 def command(

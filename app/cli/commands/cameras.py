@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.events import ScanFolder, moment
 from app.cli.options import FpsOption, PixelAspectOption
+from app.cli.scans import ScanFolder, moment
 from core.errors import UserError
 
 if TYPE_CHECKING:

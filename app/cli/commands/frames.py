@@ -1,5 +1,3 @@
-"""`farwatch frames`"""
-
 from pathlib import Path
 from typing import Annotated
 
