@@ -9,13 +9,13 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QObject, Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QObject, Qt, Signal
 
 from app.version import farwatch_version
 from app.window import MainWindow
 from core.errors import UserError, describe
 from core.folders import data_folder
+from widgets.messages import opening
 
 LARGEST_LOG = 1_000_000
 
@@ -49,7 +49,7 @@ class FaultHandler(QObject):
         except OSError as trouble:
             self._window.messages.fail(f"Something went wrong: {error!r}. {outcome} No log: {describe(trouble)}")
         else:
-            offer = "Open the log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(log))
+            offer = opening(log, "Open the log")
             self._window.messages.fail(f"Something went wrong. {outcome} The details are in {log}", offer)
 
     def _save_work(self) -> bool:

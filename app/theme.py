@@ -1,14 +1,13 @@
 """Dresses the application in light or dark."""
 
 from functools import cache
-from importlib.resources import files
-from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from resources import FOLDER
 from widgets import style
 
 Role = QPalette.ColorRole
@@ -23,7 +22,6 @@ PALETTE = {
     "primary": (Role.Highlight,),
     "on_primary": (Role.HighlightedText,),
 }
-RESOURCES = Path(str(files("resources")))
 
 
 class _Worn:
@@ -47,8 +45,8 @@ def apply(choice: str) -> None:
     for role in PALETTE["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, role, style.colour("faint"))
     application.setPalette(palette)
-    sheet = Template((RESOURCES / "theme.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(style.SCHEMES[scheme], icons=(RESOURCES / "icons").as_posix()))
+    sheet = Template((FOLDER / "theme.qss").read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(style.SCHEMES[scheme], icons=(FOLDER / "icons").as_posix()))
 
 
 def opposite() -> str:
@@ -60,6 +58,6 @@ def _prepared() -> QApplication:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     application.setStyle("Fusion")
-    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "farwatch.svg")))
+    application.setWindowIcon(QIcon(str(FOLDER / "icons" / "farwatch.svg")))
     application.styleHints().colorSchemeChanged.connect(lambda: apply(_Worn.choice))
     return application

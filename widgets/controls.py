@@ -1,5 +1,6 @@
 """Small building blocks that give every workspace the same look. Their `role` selects a rule in the style sheet."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QToolBar,
@@ -138,3 +140,26 @@ class ElidedLabel(QLabel):
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.contentsRect().width())
         with QPainter(self) as painter:
             painter.drawText(self.contentsRect(), self.alignment(), shown)
+
+
+class MenuButton(QToolButton):
+    """Shows the current choice, and opens a menu of the others."""
+
+    def __init__(self, name: str, role: str = "menu") -> None:
+        super().__init__()
+        self.choices = QMenu(self)
+        self.setMenu(self.choices)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setAccessibleName(name)
+        self.set_choice(name)
+        with_role(self, role)
+
+    def set_choice(self, text: str) -> None:
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 190).replace("&", "&&"))
+
+    def offer(self, text: str, choose: Callable[[], object], checked: bool | None = None) -> None:
+        choice = self.choices.addAction(text.replace("&", "&&"))
+        choice.setCheckable(checked is not None)
+        choice.setChecked(bool(checked))
+        choice.triggered.connect(lambda: choose())

@@ -1,8 +1,10 @@
 """The strip along the bottom of the window: what just happened, what went wrong, and what is still running."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QSizePolicy, QToolButton, QWidget
 
 from widgets.controls import row, text_label, with_role
@@ -13,6 +15,11 @@ ICONS = {"good": "check-circle-outline", "warning": "alert-outline", "danger": "
 LINGER_MS = 8000
 QUICK_TASK_MS = 250
 LONGEST_MESSAGE = 600
+
+
+def opening(path: Path, text: str = "Open") -> Offer:
+    """An offer to show a file in the system's own viewer."""
+    return text, lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
 class Task(QWidget):

@@ -26,8 +26,10 @@ class View:
     y: float = 0.5
 
 
-def to_image(rgb: Pixels) -> QImage:
-    """A QImage that owns its pixels, in the format that Qt draws fastest."""
+def to_image(rgb: Pixels, tone: Pixels | None = None) -> QImage:
+    """A QImage that owns its pixels, in the format that Qt draws fastest. `tone` is a table of 256 levels."""
+    if tone is not None:
+        rgb = np.asarray(cv2.LUT(rgb, tone), np.uint8)
     height, width = rgb.shape[:2]
     image = QImage(width, height, QImage.Format.Format_RGB32)
     cv2.cvtColor(rgb, cv2.COLOR_RGB2BGRA, np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4))
@@ -214,7 +216,7 @@ class Viewport(QWidget):
         size = max(right - left, 1), max(bottom - top, 1)
         flags = method | cv2.WARP_INVERSE_MAP
         shown = cv2.warpAffine(source, np.array(to_source), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        image = to_image(np.asarray(shown if self._tone is None else cv2.LUT(shown, self._tone), np.uint8))
+        image = to_image(np.asarray(shown, np.uint8), self._tone)
         image.setDevicePixelRatio(ratio)
         return QPointF(left, top) / ratio, image
 

@@ -1,20 +1,22 @@
 """The open dataset, arranged for the views. All of it is made away from the GUI thread."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
+from app.label.places import recall
+from app.settings import Preferences
+from app.workspace import Request
 from converters.check import box_problems, worst_first
 from converters.discover import read_dataset
 from core.annotations import Labels
 from core.boxes import Box
 from core.dataset import Dataset, Problem, Sample
 from core.progress import Progress
-from widgets.dataset.gallery import Crop
 from widgets.dataset.overview import Figures
+from widgets.wall import Crop
 
 ORDERS = ("In order of images", "Smallest first", "Largest first", "Oddest shape first")
 
@@ -27,6 +29,13 @@ class Source:
     images: Path | None = None
     save_folder: Path | None = None
     class_file: Path | None = None
+
+    @staticmethod
+    def of(request: Request, preferences: Preferences) -> "Source":
+        """What the request leaves out is as Label last had it."""
+        path = request.path.absolute()
+        place = recall(preferences, path)
+        return Source(path, None, request.save_dir or place.save_dir, request.class_file or place.class_file)
 
     def read(self, progress: Progress, shown: "Contents | None" = None) -> Dataset:
         return read_dataset(
@@ -74,13 +83,6 @@ class Contents:
         problems += [problem for sample in changed.values() for problem in box_problems(sample)]
         samples = tuple((self.samples | changed).values())
         return Contents.of(replace(self.dataset, samples=samples, problems=worst_first(problems)))
-
-
-def by_image(crops: list[Crop]) -> dict[Path, list[Box]]:
-    boxes = defaultdict(list)
-    for image, annotation in crops:
-        boxes[image].append(annotation.box)
-    return boxes
 
 
 def _area(box: Box) -> float:

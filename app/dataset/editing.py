@@ -9,7 +9,7 @@ from converters.discover import dataset_folder
 from converters.layout import survey
 from core.annotations import Labels
 from core.errors import UserError
-from widgets.dataset.gallery import Crop
+from widgets.wall import Crop
 
 Changes = dict[Path, Labels]
 

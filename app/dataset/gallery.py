@@ -1,21 +1,15 @@
-"""The gallery: chooses which crops to show, and cuts them out of their images."""
+"""The gallery: chooses which crops to show."""
 
-from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QRect, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QComboBox
 
-from app.dataset.contents import ORDERS, Contents, by_image
-from core.boxes import Box
+from app.crops import keep_supplied
+from app.dataset.contents import ORDERS, Contents
 from core.dataset import IGNORE_LABEL
-from core.errors import FileError
-from core.images import image_size, load_image
 from widgets.controls import ElidedLabel, column, frame, row, tool_button
-from widgets.dataset.gallery import SIDE, Crop, Wall, window_around
-from widgets.viewport import to_image
+from widgets.wall import Crop, Wall
 
 if TYPE_CHECKING:
     from app.dataset.workspace import DatasetWorkspace
@@ -27,7 +21,7 @@ class Gallery(QObject):
         self._contents: Contents | None = None
         self._sorter, self._cutter = workspace.worker(), workspace.worker()
         self.wall = Wall()
-        self.wall.wanted.connect(self._cut)
+        keep_supplied(self.wall, self._cutter)
         self.classes = QComboBox(maxVisibleItems=24, minimumContentsLength=18)
         self.classes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.classes.setAccessibleName("Class")
@@ -76,33 +70,3 @@ class Gallery(QObject):
             return None if crops == shown else crops  # A check that ends must not disturb a selection.
 
         self._sorter.run(work, lambda crops: None if crops is None else self.wall.show_crops(crops, keep_place))
-
-    def _cut(self, crops: list[Crop]) -> None:
-        ratio = self.wall.devicePixelRatioF()
-        self._cutter.stream(lambda _: crop_pictures(crops, round(SIDE * ratio)), self.wall.add_pictures)
-
-
-def crop_pictures(crops: list[Crop], side: int) -> Iterator[dict[tuple[Path, Box], QImage]]:
-    for path, boxes in by_image(crops).items():
-        windows = [window_around(box) for box in boxes]
-        try:
-            width, height = image_size(path)
-            needed = min(side / min(window.width() for window in windows), 1)
-            image = to_image(load_image(path, at_least=(max(round(width * needed), 1), max(round(height * needed), 1))))
-        except FileError:
-            yield {(path, box): QImage() for box in boxes}
-        else:
-            scale = image.width() / width
-            yield {
-                (path, box): _cut_out(image, window, scale, side) for box, window in zip(boxes, windows, strict=True)
-            }
-
-
-def _cut_out(image: QImage, window: QRect, scale: float, side: int) -> QImage:
-    """Tiny objects keep their square pixels. A box far larger than its image gets no picture of that size."""
-    if window.width() * scale > 4 * max(image.width(), image.height(), side):
-        return image.scaled(side, side)
-    part = image.copy(QRect(window.topLeft() * scale, window.size() * scale))
-    crisp = part.width() * 3 <= side
-    mode = Qt.TransformationMode.FastTransformation if crisp else Qt.TransformationMode.SmoothTransformation
-    return part.scaled(side, side, mode=mode)

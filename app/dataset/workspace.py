@@ -15,6 +15,7 @@ from app.dataset.editing import Changes, Edits
 from app.dataset.exporting import Exporting
 from app.dataset.gallery import Gallery
 from app.dataset.looking import Looking
+from app.label.editor import EDITABLE_FORMATS
 from app.label.places import recall
 from app.workers import Job
 from app.workspace import Request, Workspace
@@ -26,15 +27,14 @@ from core.errors import UserError
 from widgets.controls import ElidedLabel, column
 from widgets.dataset.overview import Overview
 from widgets.dataset.problems import ProblemList
+from widgets.dialogs import NameDialog
 from widgets.empty import EmptyState
-from widgets.label.dialogs import NameDialog
 
 if TYPE_CHECKING:
     from app.window import MainWindow
 
 OVERVIEW, PROBLEMS, GALLERY = range(3)
 FULL_COLLECTION_EVERY = 1000
-EDITABLE = ("voc", "yolo")
 INVITATION = (
     "Check, convert and split a dataset",
     "Open a folder of Pascal VOC, YOLO, COCO, CVAT or VisDrone labels, or drop one here. Its format is recognised.",
@@ -115,9 +115,7 @@ class DatasetWorkspace(Workspace):
     # Opening
 
     def open(self, request: Request) -> None:
-        path = request.path.absolute()
-        place = recall(self.preferences, path)
-        self._open(Source(path, None, request.save_dir or place.save_dir, request.class_file or place.class_file))
+        self._open(Source.of(request, self.preferences))
 
     def wants(self, path: Path) -> bool:
         return path.is_dir() or path.suffix.lower() == ".xml"
@@ -286,7 +284,7 @@ class DatasetWorkspace(Workspace):
 
     def _require_editable(self) -> None:
         kind = self._opened()[1].format
-        if kind not in EDITABLE:
+        if kind not in EDITABLE_FORMATS:
             raise UserError(f"{FORMAT_NAMES[kind]} labels cannot be edited in place. Convert them to Pascal VOC first.")
 
     def _show_class(self, name: str) -> None:

@@ -10,7 +10,7 @@ from app.label.boxes import boxes_text
 from app.label.classbook import FIRST_CLASSES
 from app.label.editor import relabelled
 from core.errors import FileError, UserError
-from widgets.label.dialogs import NameDialog
+from widgets.dialogs import NameDialog
 from widgets.label.inspector import CLASS_KEYS
 
 if TYPE_CHECKING:

@@ -21,6 +21,8 @@ from core.dataset import IGNORE_LABEL, Annotation, Fault
 from core.errors import FileError, UserError
 from core.progress import Progress, counted, unwatched
 
+EDITABLE_FORMATS = ("voc", "yolo")
+
 Pick = tuple[Path, Annotation]  # one box of one image
 
 

@@ -1,4 +1,4 @@
-"""Frames that come from video: sent one at a time from Review, or taken through the dialog."""
+"""What comes into Label: frames from video, and proposals from the other workspaces."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -32,16 +32,21 @@ def send_frame(
         return take_frames(video, Choice(at=[index]), frame_folder(dataset), job, pixel_aspect)[0]
 
     def announce(saved: list[Path]) -> None:
-        from app.label.workspace import LabelWorkspace
-
-        label = shell.workspace("label")
-        assert isinstance(label, LabelWorkspace)
-        label.proposing.proposals.sent[saved[0]] = list(proposals)
+        send_proposals(sender, saved[0], proposals)
         shell.set_dataset(dataset)
         offer = "Open in Label", partial(shell.open_in, "label", Request(dataset, image=saved[0]))
         shell.messages.say(f"Added {saved[0].name} to “{dataset.name}”, ready to label.", offer)
 
     worker.run(save, announce)
+
+
+def send_proposals(sender: Workspace, image: Path, proposals: Sequence[Proposal]) -> None:
+    """They are offered when the image is next shown in Label."""
+    from app.label.workspace import LabelWorkspace
+
+    label = sender.shell.workspace("label")
+    assert isinstance(label, LabelWorkspace)
+    label.proposing.proposals.sent[image] = list(proposals)
 
 
 def take_frames(

@@ -1,4 +1,4 @@
-"""The words around the picture: which model and mode a pane shows, and when the frame was filmed."""
+"""Review's words: which model and mode a pane shows, when a frame was filmed, and how long a thing lasts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,3 +50,10 @@ def ruler_text(archive: Archive, recording: Recording, moment: float, tenths: bo
     """Midnight is labelled with the day that it begins."""
     text = archive.time_text(recording, moment, tenths)
     return f"{recording.camera.local(moment + 1):%a %d %b}" if text == "00:00:00" else text
+
+
+def length_text(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60:02} min"

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 
 from app.review.captions import captions_of, details
 from app.review.comparison import scenes_of
@@ -20,6 +20,7 @@ from core.picture import Pixels
 from footage.encode import write_video
 from footage.recordings import Recording
 from footage.spans import offset_text
+from widgets.messages import opening
 from widgets.review.stage import Stage
 
 if TYPE_CHECKING:
@@ -27,10 +28,6 @@ if TYPE_CHECKING:
 
 SHORT_VIDEO = 60.0  # With no stretch marked, one this short is saved whole.
 USUAL_LENGTH = 10.0
-
-
-def tell_saved(review: "ReviewWorkspace", text: str, path: Path) -> None:
-    review.shell.messages.say(text, ("Open", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))))
 
 
 class Twin:
@@ -91,7 +88,9 @@ class Capture:
         name = f"{recording.path.stem}_{shot.frame.index:06}.png"
         if chosen := review.ask_save("Save this picture", name, "Pictures (*.png *.jpg)"):
             path = chosen if chosen.suffix.lower() in IMAGE_SUFFIXES else _with_suffix(chosen, ".png")
-            self._stills.run(lambda _: save_image(path, picture), lambda _: tell_saved(review, f"Saved {path}", path))
+            self._stills.run(
+                lambda _: save_image(path, picture), lambda _: review.shell.messages.say(f"Saved {path}", opening(path))
+            )
 
     def _save_clip(self) -> None:
         review, player = self._review, self._review.player
@@ -127,7 +126,7 @@ class Capture:
                 write_video(path, pictures(), video.fps, times=times)
 
         stretch = f"{offset_text(start)} to {offset_text(min(end, recording.duration))}"
-        self._clips.run(record, lambda _: tell_saved(review, f"Saved {stretch} as {path}", path))
+        self._clips.run(record, lambda _: review.shell.messages.say(f"Saved {stretch} as {path}", opening(path)))
 
     def _saving(self, busy: bool) -> None:
         self._review.enable(not busy, "save_clip")

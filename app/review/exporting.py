@@ -10,12 +10,12 @@ from PySide6.QtCore import Qt
 
 from app.library import resolve_model
 from app.review.archive import Archive
-from app.review.capture import tell_saved
 from app.workers import Job
 from core.errors import UserError
 from footage.events import Verdict
 from footage.query import VERDICTS
 from footage.store import Store
+from widgets.messages import opening
 from widgets.review.export import ExportDialog
 
 if TYPE_CHECKING:
@@ -85,7 +85,9 @@ class Exporting:
                     job.report(share, 1)
             return folder
 
-        self._writer.run(write, lambda folder: tell_saved(review, f"Exported to {folder}", folder / "report.html"))
+        self._writer.run(
+            write, lambda folder: review.shell.messages.say(f"Exported to {folder}", opening(folder / "report.html"))
+        )
 
 
 def _new_folder(parent: Path, name: str) -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from app.review.archive import Archive
+from app.review.captions import length_text
 from app.review.lanes import Spans, event_lanes
 from core.errors import FileError
 from footage.events import Event, Verdict
@@ -58,13 +59,6 @@ def read_cards(archive: Archive, selection: Selection, rows: Iterable[int]) -> d
         with suppress(FileError):  # The scan has joined it to another since the selection was made.
             cards[row] = _card(archive, archive.store.event(selection.ids[row]), VERDICTS[selection.verdicts[row]])
     return cards
-
-
-def length_text(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(round(seconds), 1)} s"
-    minutes = round(seconds / 60)
-    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60:02} min"
 
 
 def _card(archive: Archive, event: Event, verdict: Verdict) -> Card:

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from app.children import last_words, start_child
 from app.library import resolve_model
-from app.review.listing import length_text
+from app.review.captions import length_text
 from core.errors import UserError
 from widgets.style import icon, plain_tip
 

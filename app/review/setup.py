@@ -16,9 +16,9 @@ from core.errors import UserError
 from footage.cameras import Camera, Point, Shape
 from footage.clock import Clock
 from footage.recordings import Recording
+from widgets.controls import MenuButton
 from widgets.review.camera import CameraDialog
 from widgets.review.sketch import Figure
-from widgets.review.stage import MenuButton
 from widgets.style import icon
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""What the panes show: which models, in which modes, drawn how."""
+"""What the panes show: which models in which modes, or the results of the scan."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from app.review.comparison import next_disagreement, scenes_of
 from app.review.reel import Reel
 from app.review.scanned import Scanned
 from app.review.shots import Shot
+from app.review.styling import Styling
 from core.detections import NO_TRACK
 from core.overlay import Mark
 from footage.recordings import Recording
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 BASELINE = "baseline"
 ANALYSES_KEPT = 8
-SWITCHES = ("boxes", "tags", "trails", "insets", "brighten")
 
 
 class Viewing:
@@ -35,9 +35,9 @@ class Viewing:
         self.rival: Choice | None = None  # in the left pane, when side by side
         self.from_scan = False  # for a single pane
         self.picked: Mark | None = None
-        self.look = Look()
+        self._styling = Styling(review, lambda: self.show(self._player.shot))
         self._usual_mode = Mode.AUTO  # to go back to after comparing modes
-        self._confidence_chosen = self._model_chosen = self._had_events = False
+        self._model_chosen = self._had_events = False
         self._scanned: Scanned | None = None
         self._analyses: OrderedDict[object, Analysis] = OrderedDict()
         self._reported: set[str] = set()
@@ -86,14 +86,16 @@ class Viewing:
             self._rearrange()
 
     def show(self, shot: Shot | None) -> None:
-        self._adopt_model_defaults()
+        if live := self.live:
+            self._styling.follow_model(live)
+        self._report_failures()
         look = self.shown_look
         self._stage.present(scenes_of(shot, look) if shot else (), captions_of(self._player.sources), look)
 
     @property
     def shown_look(self) -> Look:
         """Everything that a scan listed is drawn, however sure it was."""
-        return self.look if self.live else replace(self.look, confidence=0)
+        return self._styling.look if self.live else replace(self._styling.look, confidence=0)
 
     @property
     def shown_marks(self) -> tuple[Mark, ...]:
@@ -108,12 +110,6 @@ class Viewing:
 
     def _connect(self) -> None:
         review, commands = self._review, self._review.commands
-        for name in SWITCHES:
-            remembered = name in ("tags", "trails", "insets")
-            on = review.preferences.get(f"review.{name}", True) if remembered else getattr(self.look, name)
-            commands[name].setChecked(on)
-            self.look = self.look.switched(name, on)
-            review.bind(**{name: partial(self._switch, name)})
         screen = self._stage.screens[0]
         review.bind(disagreement=self._find_disagreement, pin_next=self._pin_next, fit=screen.fit)
         review.bind(zoom_in=lambda: screen.zoom_by(1.5), zoom_out=lambda: screen.zoom_by(1 / 1.5))
@@ -123,9 +119,6 @@ class Viewing:
             pane.model_button.choices.aboutToShow.connect(partial(self._offer_models, side))
             pane.mode_button.choices.aboutToShow.connect(partial(self._offer_modes, side))
             pane.screen_view.picked.connect(partial(self._pick, side))
-        self._bar.classes.choices.aboutToShow.connect(self._offer_classes)
-        self._bar.confidence.setValue(round(self.look.confidence * 100))
-        self._bar.confidence.valueChanged.connect(self._set_confidence)
         self._player.shown.connect(self.show)
         review.shell.models_changed.connect(self._analyses.clear)
 
@@ -232,37 +225,7 @@ class Viewing:
         for mode, (title, purpose) in MODES.items():
             button.offer(f"{title}: {purpose}", partial(self.choose, side, mode=mode), mode is self._choice(side).mode)
 
-    def _offer_classes(self) -> None:
-        button, hidden = self._bar.classes, self.look.hidden
-        button.choices.clear()
-        button.offer("Show all", partial(self._hide, frozenset()))
-        button.choices.addSeparator()
-        for name in dict.fromkeys([*(name for source in self._player.sources for name in source.classes), *hidden]):
-            button.offer(name, partial(self._hide, hidden ^ {name}), name not in hidden)
-
-    def _hide(self, hidden: frozenset[str]) -> None:
-        self._bar.classes.set_choice(f"{len(hidden)} hidden" if hidden else "All classes")
-        self._restyle(replace(self.look, hidden=hidden))
-
-    def _switch(self, name: str, on: bool) -> None:
-        self._review.preferences.set(f"review.{name}", on)
-        self._restyle(self.look.switched(name, on))
-
-    def _set_confidence(self, percent: int) -> None:
-        self._confidence_chosen = True
-        self._restyle(replace(self.look, confidence=percent / 100, rival_confidence=None))
-
-    def _restyle(self, look: Look) -> None:
-        self.look = look
-        self.show(self._player.shot)
-
-    def _adopt_model_defaults(self) -> None:
-        live = self.live
-        if live and live.confidence and not self._confidence_chosen:
-            self._bar.confidence.setValue(round(live.confidence * 100))
-            self._confidence_chosen = False
-            if isinstance(rival := self._player.sources[0], Analysis):
-                self.look = replace(self.look, rival_confidence=rival.confidence)
+    def _report_failures(self) -> None:
         for failure in {source.failure for source in self._player.sources} - self._reported - {""}:
             self._reported.add(failure)
             self._review.shell.messages.fail(failure)
@@ -280,7 +243,7 @@ class Viewing:
 
     def _find_disagreement(self) -> None:
         player = self._player
-        reel, sources, look, start = player.reel, player.sources, self.look, player.index
+        reel, sources, look, start = player.reel, player.sources, self._styling.look, player.index
         if reel is None or len(sources) < 2:
             return
         player.pause()

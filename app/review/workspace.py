@@ -21,6 +21,7 @@ from app.review.actions import ACTIONS
 from app.review.archive import Archive
 from app.review.browser import GROUPS, Browser
 from app.review.capture import Capture
+from app.review.controls import Controls
 from app.review.exporting import Exporting
 from app.review.feedback import Feedback
 from app.review.navigator import Navigator
@@ -64,6 +65,7 @@ class ReviewWorkspace(Workspace):
         self.triage: Triage = Triage(self)
         self.scanning: Scanning = Scanning(self)
         self.setup: CameraSetup = CameraSetup(self)
+        self._controls = Controls(self)
         self._capture = Capture(self)
         self._feedback = Feedback(self)
         self._exporting = Exporting(self)
@@ -127,9 +129,7 @@ class ReviewWorkspace(Workspace):
         self._pages.addWidget(watching)
         for control in watching.findChildren(QWidget):
             if isinstance(control, QAbstractButton | QComboBox | QSlider):
-                control.setFocusPolicy(
-                    Qt.FocusPolicy.TabFocus
-                )  # A click on one must not take the keys from the player.
+                control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click must not take the keys from the player.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def _opened(self, request: Request, opened: Opened) -> None:

@@ -14,7 +14,7 @@ from app.evaluation import listing
 from app.workers import Job
 from core.errors import UserError
 from training.importing.suffixes import SUFFIXES
-from widgets.label.dialogs import NameDialog
+from widgets.dialogs import NameDialog
 
 if TYPE_CHECKING:
     from app.train.workspace import TrainWorkspace

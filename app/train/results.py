@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-
-from app.dataset.gallery import crop_pictures
+from app.crops import keep_supplied
 from app.evaluation import pictures, tables
 from app.evaluation.report import write_report
 from app.evaluation.result import read_result
 from app.evaluation.verdict import judge
+from app.label.editor import EDITABLE_FORMATS
+from app.label.inbox import send_proposals
 from app.train.jobs import Job
 from app.workspace import Request
 from converters.discover import FORMAT_NAMES
@@ -22,7 +21,7 @@ from core.atomic import write_text
 from core.dataset import Annotation
 from core.errors import UserError, require_file
 from widgets.controls import text_label
-from widgets.dataset.gallery import SIDE, Crop
+from widgets.messages import opening
 from widgets.train.tables import table_card
 
 if TYPE_CHECKING:
@@ -42,12 +41,12 @@ class Results:
         self._job: Job | None = None
         self._loaded = loaded
         self._listed: list[tables.Record] = []
-        self._reader, self._cutter, self._writer = workspace.worker(), workspace.worker(), workspace.worker("Saving")
+        self._reader, self._writer = workspace.worker(), workspace.worker("Saving")
         for kind, title in pictures.MISTAKES.items():
             self._mistakes.kind.addItem(title, kind)
         self._mistakes.model.activated.connect(self._show_mistakes)
         self._mistakes.kind.activated.connect(self._show_mistakes)
-        self._mistakes.wall.wanted.connect(self._cut)
+        keep_supplied(self._mistakes.wall, workspace.worker())
         self._mistakes.opened.connect(lambda: workspace.attempt(self._open_in_label))
         workspace.bind(save_report=self._save)
         self._clear()
@@ -105,11 +104,6 @@ class Results:
         cut = f" The first {len(listed):,} are shown." if len(listed) < model[COUNTS[kind]] else ""
         view.hint.setText(HINTS[kind] + cut if listed else "There are none.")
 
-    def _cut(self, crops: list[Crop]) -> None:
-        wall = self._mistakes.wall
-        side = round(SIDE * wall.devicePixelRatioF())
-        self._cutter.stream(lambda _: crop_pictures(crops, side), wall.add_pictures)
-
     def _open_in_label(self) -> None:
         """A false alarm waits there as a proposal, in case it is a real object."""
         shell, crop = self._workspace.shell, self._mistakes.wall.current
@@ -117,15 +111,11 @@ class Results:
             return
         image, annotation = crop
         require_file(image)
-        if (kind := self.result["label_format"]) not in ("voc", "yolo"):
+        if (kind := self.result["label_format"]) not in EDITABLE_FORMATS:
             raise UserError(f"Label cannot edit {FORMAT_NAMES[kind]} labels. Convert them to VOC in Dataset first.")
         if score := self._listed[self._mistakes.wall.currentIndex().row()].get("score"):
-            from app.label.workspace import LabelWorkspace
-
-            label = shell.workspace("label")
-            assert isinstance(label, LabelWorkspace)
             proposal = Proposal(replace(annotation, model=self._mistakes.model.currentText()), score)
-            label.proposing.proposals.sent[image] = [proposal]
+            send_proposals(self._workspace, image, [proposal])
         shell.open_in("label", Request(Path(self.result["dataset"]), image=image, box=annotation.box))
 
     def _save(self) -> None:
@@ -136,8 +126,7 @@ class Results:
         if path is None:
             return
         as_json = path.suffix.lower() == ".json"
-        opener = ("Open it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)))
         self._writer.run(
             lambda _: write_text(path, json.dumps(result)) if as_json else write_report(result, path),
-            lambda _: workspace.shell.messages.say(f"Saved {path}", opener),
+            lambda _: workspace.shell.messages.say(f"Saved {path}", opening(path)),
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from app import library
 from app.dataset.contents import Source
-from app.label.places import last_folder, recall
+from app.label.places import last_folder
 from app.planning import require_training
 from app.train import advanced
 from app.train.jobs import Kind
@@ -89,9 +89,8 @@ class Starting:
         self._panel.show_changes(changes and f"Changed: {changes}", advanced.fixed_length(values))
 
     def _open(self, request: Request) -> None:
-        path = request.path.absolute()
-        place = recall(self._workspace.preferences, path)
-        self.source = Source(path, None, request.save_dir or place.save_dir, request.class_file or place.class_file)
+        self.source = Source.of(request, self._workspace.preferences)
+        path = self.source.path
         self._followed = path if path.is_dir() else path.parent
         self._panel.show_dataset(path.name, "Counting its labels…")
         self._set_usable(True)  # The job checks the dataset itself, so there is no need to wait for the count.

@@ -1,11 +1,8 @@
-"""The few questions that Label has to ask."""
+"""The dialog that takes frames from a video."""
 
-from collections.abc import Sequence
-
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDoubleSpinBox,
     QRadioButton,
@@ -17,32 +14,6 @@ from PySide6.QtWidgets import (
 from core.picture import Pixels
 from widgets.controls import ElidedLabel, button, column, row, text_label
 from widgets.viewport import Viewport
-
-
-class NameDialog(QDialog):
-    """Type a class name, or pick one."""
-
-    answered = Signal(str)
-
-    def __init__(self, parent: QWidget, title: str, prompt: str, names: Sequence[str] = (), text: str = "") -> None:
-        super().__init__(parent)
-        self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.name.addItems(list(names))
-        self.name.setCurrentText(text)
-        if editor := self.name.lineEdit():
-            # A completer would turn a new “car” into “cart”, or “Person” into “person”.
-            editor.setCompleter(None)  # type: ignore[arg-type]
-            editor.selectAll()
-        cancel, confirm = button("Cancel"), button("OK", primary=True)
-        confirm.setDefault(True)
-        confirm.clicked.connect(self.accept)
-        cancel.clicked.connect(self.reject)
-        buttons = row(None, cancel, confirm)
-        self.accepted.connect(lambda: self.answered.emit(self.name.currentText()))
-        self.setWindowTitle(title)
-        self.setLayout(column(text_label(prompt, wrap=True), self.name, buttons, margin=16, spacing=12))
-        self.setMinimumWidth(380)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
 
 class FramesDialog(QDialog):

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -51,7 +50,7 @@ def paint_loupe(painter: QPainter, area: QRect, focus: Focus) -> None:
     if x2 > x1 and y2 > y1:
         stride = max(1, int(1 / scale))
         patch = np.ascontiguousarray(focus.picture[y1:y2:stride, x1:x2:stride])
-        image = to_image(patch if focus.tone is None else np.asarray(cv2.LUT(patch, focus.tone), np.uint8))
+        image = to_image(patch, focus.tone)
         painter.drawImage(QRectF(lens.origin + QPointF(x1, y1) * scale, lens.origin + QPointF(x2, y2) * scale), image)
     paint_shapes(painter, focus.shapes_in((x1, y1, x2, y2)), lens, area)
     if box:

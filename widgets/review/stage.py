@@ -1,36 +1,13 @@
 """One pane, or two on the same frame with their zoom and pan linked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from widgets.controls import ElidedLabel, column, row, text_label, with_role
+from widgets.controls import ElidedLabel, MenuButton, column, row, text_label
 from widgets.review.scene import Caption, Look, Scene
 from widgets.review.sketch import SketchScreen
-
-
-class MenuButton(QToolButton):
-    """Shows the current choice, and opens a menu of the others."""
-
-    def __init__(self, name: str, role: str = "menu") -> None:
-        super().__init__()
-        self.choices = QMenu(self)
-        self.setMenu(self.choices)
-        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setAccessibleName(name)
-        self.set_choice(name)
-        with_role(self, role)
-
-    def set_choice(self, text: str) -> None:
-        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 190).replace("&", "&&"))
-
-    def offer(self, text: str, choose: Callable[[], object], checked: bool | None = None) -> None:
-        choice = self.choices.addAction(text.replace("&", "&&"))
-        choice.setCheckable(checked is not None)
-        choice.setChecked(bool(checked))
-        choice.triggered.connect(lambda: choose())
 
 
 class Pane(QFrame):

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QLinearGradient, QPainter, QPen, QTransform
 
@@ -74,7 +72,7 @@ def paint_inset(
 ) -> None:
     side = round(place.width() * painter.device().devicePixelRatioF())
     pixels = magnified(scene.picture, inset.window, (side, side))
-    brush = QBrush(to_image(pixels if tone is None else np.asarray(cv2.LUT(pixels, tone), np.uint8)))
+    brush = QBrush(to_image(pixels, tone))
     brush.setTransform(QTransform.fromTranslate(place.x(), place.y()).scale(place.width() / side, place.width() / side))
     mark, held = inset.mark, inset.mark.track in pinned
     colour = QColor(*HIGHLIGHT) if mark in scene.alone else tint(mark, 255 if inset.in_sight else 110)

@@ -6,8 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QSlider
 
-from widgets.controls import ElidedLabel, column, named, row, text_label, tool_button, with_role
-from widgets.review.stage import MenuButton
+from widgets.controls import ElidedLabel, MenuButton, column, named, row, text_label, tool_button, with_role
 from widgets.review.timeline import Timeline
 from widgets.style import icon
 

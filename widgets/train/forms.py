@@ -7,9 +7,7 @@ from PySide6.QtCore import QRegularExpression, Qt, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QFormLayout,
-    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -17,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from widgets.controls import button, column, row, text_label
+from widgets.dialogs import Question
 from widgets.style import plain_tip
 
 LENGTHS = {
@@ -124,22 +123,6 @@ class LengthBox(QComboBox):
 
     def set_minutes(self, minutes: float) -> None:
         self.setCurrentIndex(self.findData(minutes if minutes in LENGTHS else USUAL_MINUTES))
-
-
-class Question(QDialog):
-    """Some words, a body, and a button that says what will happen."""
-
-    def __init__(self, parent: QWidget, title: str, hint: str, verb: str, *body: QWidget | QLayout) -> None:
-        super().__init__(parent)
-        self.confirm, cancel = button(verb, primary=True), button("Cancel")
-        self.confirm.clicked.connect(self.accept)
-        cancel.clicked.connect(self.reject)
-        self.buttons = row(None, cancel, self.confirm)
-        self.setLayout(column(text_label(hint, wrap=True), *body, self.buttons, margin=18, spacing=14))
-        self.confirm.setDefault(True)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(460)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
 
 class AdvancedDialog(Question):

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QProgressBar, QStackedW
 
 from core.picture import Pixels
 from widgets.controls import ElidedLabel, button, column, frame, row, text_label, tool_button, with_role
-from widgets.dataset.gallery import Wall
 from widgets.train.curves import LineChart
 from widgets.train.tables import Sheet
 from widgets.train.verdict import VerdictCard
 from widgets.viewport import Viewport
+from widgets.wall import Wall
 
 PROGRESS_STEPS = 1000
 

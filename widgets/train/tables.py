@@ -80,7 +80,7 @@ class Sheet(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
 
-    def fill(self, *parts: QWidget | QLayout, margin: int = 0) -> None:
+    def fill(self, *parts: QWidget | QLayout) -> None:
         page = QWidget()
-        page.setLayout(column(*parts, None, margin=margin, spacing=12))
+        page.setLayout(column(*parts, None, spacing=12))
         self.setWidget(page)

@@ -107,7 +107,7 @@ class Annotator:
         self.wait()
 
     def type_name(self, name):
-        from widgets.label.dialogs import NameDialog
+        from widgets.dialogs import NameDialog
 
         (dialog,) = [dialog for dialog in self.space.findChildren(NameDialog) if dialog.isVisible()]
         QTest.keyClicks(dialog.name, name)
