@@ -1,11 +1,8 @@
 """Writes a dataset, with its images, as VOC, YOLO or COCO. The output appears whole or not at all."""
 
 import os
-import secrets
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,7 +12,7 @@ from converters.layout import stem_key
 from converters.marks import MARKS_FILE, marks_bytes
 from converters.voc import VocDocument
 from converters.yolo import format_row
-from core.atomic import writing
+from core.atomic import new_folder
 from core.dataset import IGNORE_LABEL, SPLITS, Dataset, Sample
 from core.errors import FileError
 from core.images import OUTPUT_MARK
@@ -55,7 +52,7 @@ def write_dataset(
     samples = [_exportable(sample, written.changes) for sample in dataset.samples]
     named = list(zip(_names(samples, target, written.changes), samples, strict=True))
     written.boxes = sum(not item.ignore for sample in samples for item in sample.annotations)
-    with _new_folder(out) as draft:
+    with new_folder(out) as draft:
         output = _Output(draft, images, progress)
         if target is Target.VOC:
             _write_voc(dataset, named, output)
@@ -99,24 +96,6 @@ class _Output:
     def _place(self, name: str) -> str:
         self.make(name.rpartition("/")[0])
         return f"{self._folder}/{name}"
-
-
-@contextmanager
-def _new_folder(out: Path) -> Iterator[Path]:
-    """An empty folder that is there already is filled, not replaced: it may be a mount point or a shell's folder."""
-    filling = out.is_dir()
-    draft = (out if filling else out.parent) / f".farwatch-{secrets.token_hex(6)}"
-    try:
-        with writing(out, draft):
-            draft.mkdir(parents=True)
-            yield draft
-            if filling:
-                for part in list(draft.iterdir()):
-                    part.rename(out / part.name)
-            else:
-                draft.rename(out)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _exportable(sample: Sample, changes: Counter[str]) -> Sample:

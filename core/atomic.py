@@ -1,4 +1,4 @@
-"""Writes that leave either the old file or the whole new one."""
+"""Writes that leave either what was there before, or the whole of the new file or folder."""
 
 import os
 import secrets
@@ -30,7 +30,7 @@ def writing(path: Path, draft: Path | None = None) -> Iterator[None]:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path beside `path`, with its suffix, which takes its place if the block succeeds."""
     target = path.resolve()  # Write through a link instead of replacing it.
-    draft = target.with_name(f".farwatch-{secrets.token_hex(6)}{target.suffix}")
+    draft = target.with_name(_draft_name() + target.suffix)
     try:
         with writing(path, draft):
             yield draft
@@ -44,6 +44,28 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a hidden folder whose contents appear at `path` if the block succeeds.
+
+    An empty folder that is there already is filled, not replaced: it may be a mount point or a shell's folder.
+    """
+    target = path.resolve()
+    filling = target.is_dir()
+    draft = (target if filling else target.parent) / _draft_name()
+    try:
+        with writing(path, draft):
+            draft.mkdir(parents=True)
+            yield draft
+            if filling:
+                for part in list(draft.iterdir()):
+                    part.rename(target / part.name)
+            else:
+                draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
@@ -51,3 +73,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
+
+
+def _draft_name() -> str:
+    return f".farwatch-{secrets.token_hex(6)}"

@@ -8,7 +8,7 @@ from typing import Any
 from footage.cameras import Camera
 from footage.clock import ABUTS
 from footage.events import SpanKind
-from footage.query import Moment, wall_periods
+from footage.periods import Moment, wall_periods
 from footage.recordings import Recording
 from footage.spans import Span, limited, merged, total, uncovered
 from footage.store import Store

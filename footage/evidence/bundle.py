@@ -2,11 +2,8 @@
 
 import csv
 import getpass
-import secrets
-import shutil
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
@@ -15,7 +12,7 @@ from typing import Any
 
 import jinja2
 
-from core.atomic import writing
+from core.atomic import new_folder
 from core.errors import FileError, UserError
 from core.images import save_image
 from core.picture import Pixels
@@ -26,7 +23,8 @@ from footage.evidence.manifest import file_sha256, write_manifest
 from footage.evidence.original import copy_original
 from footage.evidence.overlay import Overlay
 from footage.evidence.privacy import Blurrer
-from footage.query import VERDICTS, EventList, Filter, Moment
+from footage.periods import Moment
+from footage.query import VERDICTS, EventList, Filter
 from footage.recordings import Recording
 from footage.spans import limited, offset_text, total
 from footage.store import Store
@@ -72,21 +70,12 @@ def export(store: Store, numbers: Sequence[int], folder: Path, options: Options)
     for exhibit in exhibits:
         store.require_unchanged(exhibit.part.recording)
     model = Model(options.blur_with) if options.blur_with and events else None
-    target = folder.resolve()
-    draft = target.with_name(f".farwatch-{secrets.token_hex(6)}")
-    try:
-        with writing(folder, draft):
-            draft.mkdir(parents=True)
-            for done, exhibit in enumerate(exhibits):
-                for share in _write_exhibit(store, exhibit, exhibits, draft, options, model):
-                    yield 0.9 * (done + share) / len(exhibits)
-            for share in _write_papers(store, events, exhibits, draft, options):
-                yield 0.9 + share / 10 if exhibits else share
-            with suppress(FileNotFoundError):
-                target.rmdir()
-            draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    with new_folder(folder) as draft:
+        for done, exhibit in enumerate(exhibits):
+            for share in _write_exhibit(store, exhibit, exhibits, draft, options, model):
+                yield 0.9 * (done + share) / len(exhibits)
+        for share in _write_papers(store, events, exhibits, draft, options):
+            yield 0.9 + share / 10 if exhibits else share
 
 
 def _write_exhibit(

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import json
+from pathlib import Path
 
 import av
 import numpy as np
@@ -125,6 +126,17 @@ def test_with_nothing_found_the_report_says_what_was_examined(yard):
     text = " ".join(html.fromstring((exported(yard, []) / "report.html").read_bytes()).text_content().split())
     for words in ("found no events", "0:00:06.0 of 0:00:12.0 (50.0%)", "not recorded", "12 pixels tall"):
         assert words in text
+
+
+def test_an_empty_folder_is_filled_and_not_replaced(yard, monkeypatch):
+    yard.film(1)
+    yard.scan()
+    folder = yard.footage.parent / "drive"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    list(export(yard.store, [], Path(), Options()))
+    assert Path("report.html").is_file()
+    assert not verify(folder).problems
 
 
 def test_a_refused_or_cancelled_export_leaves_nothing(yard, event):
