@@ -54,9 +54,15 @@ def iou(first: Boxes, second: Boxes) -> Floats:
     return _ratio(shared, areas(first)[:, None] + areas(second) - shared)
 
 
+def paired_intersections(first: Boxes, second: Boxes) -> Floats:
+    """Shared area of each box with the one in the same row."""
+    extents = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
+    return np.asarray(extents.clip(0).prod(axis=1))
+
+
 def paired_iou(first: Boxes, second: Boxes) -> Floats:
     """Intersection over union of each box with the one in the same row."""
-    shared = (np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])).clip(0).prod(axis=1)
+    shared = paired_intersections(first, second)
     return _ratio(shared, areas(first) + areas(second) - shared)
 
 

@@ -6,11 +6,11 @@ from functools import reduce
 
 import numpy as np
 
-from core.boxes import areas, as_boxes, centres, grown, iou, sides
+from core.boxes import areas, as_boxes, centres, grown, iou, paired_intersections, sides
 from footage.scan.observer import Lens, Notes
 from footage.scan.scenery import HEAT_CELL, Patch
 from footage.scan.tracklet import Tracklet
-from footage.scan.visits import MOST_GLIMPSES, at_edge, chained, join, joined_up, shared_areas, travel
+from footage.scan.visits import MOST_GLIMPSES, at_edge, best_match, chained, join, joined_up, travel
 from footage.trail import Trail, View
 from inference.stills import detect_regions
 
@@ -20,18 +20,22 @@ NOVEL_SHARE = 0.12
 RESTLESS_SECONDS = 4.0
 SPARSE_LOOKS = 1.7  # a second
 MOST_STEPS = 100
+NOTICED_WITHIN = 1.0  # seconds after a sweep, for something that was moving in it
 SHADOW = 0.6  # Motion this many lengths from a detected thing is its own: a shadow, a door, a dog on a lead.
 
 
 def judge(notes: Notes, lens: Lens) -> list[Trail]:
     things = [_as_thing(tracklet, notes, lens) for tracklet in notes.things.values()]
-    things += [_as_swept(tracklet, notes) for tracklet in notes.swept]
+    swept = [tracklet.trail() for tracklet in notes.swept]
+    stayed = [_as_standing(trail, each.patches[0], notes) for trail, each in zip(swept, notes.swept, strict=True)]
+    gone = [trail for trail, standing in zip(swept, stayed, strict=True) if standing is None]
+    things += stayed
     confidence = lens.model.card.confidence
     moving = [trail for trail in things if trail and not trail.still]
     for chain in chained([trail for trail in moving if len(trail.path) == 1], least=3):
         moving = [*(trail for trail in moving if trail not in chain), reduce(join, chain)]
     visits = [trail for trail in joined_up(moving) if _convincing(trail, confidence)]
-    visits = [trail for trail in visits if not _shadows_another(trail, visits, confidence)]
+    visits = [_traced_back(trail, gone) for trail in visits if not _shadows_another(trail, visits, confidence)]
     still = [trail for trail in things if trail and trail.still and trail.best.score >= confidence]
     still = [_pinned(trail) for trail in still if not any(_sets_off(visit, trail) for visit in visits)]
     return [*joined_up([*visits, *_movements(notes, visits, lens.settings.smallest)]), *joined_up(still)]
@@ -97,16 +101,20 @@ def _with_rest(trail: Trail, last: Patch, notes: Notes) -> Trail:
     return replace(trail, stays=stays)
 
 
-def _as_swept(tracklet: Tracklet, notes: Notes) -> Trail | None:
-    """Whatever moved is known from its motion; of the rest, keep what stayed."""
-    trail = tracklet.trail()
-    times = [
-        frame.time for frame in notes.snapshots.frames if frame.time > trail.end and tracklet.patches[0].same_in(frame)
-    ]
+def _as_standing(trail: Trail, patch: Patch, notes: Notes) -> Trail | None:
+    """Something that a sweep saw, for as long as it stayed. None if it did not."""
+    times = [frame.time for frame in notes.snapshots.frames if frame.time > trail.end and patch.same_in(frame)]
     if not times and len(notes.snapshots.frames) > 1:
         return None
     path = np.array([[time, *trail.best.box] for time in (trail.start, max(times, default=trail.start))])
     return replace(trail, path=path, still=True, stays=True)
+
+
+def _traced_back(visit: Trail, gone: list[Trail]) -> Trail:
+    """Motion takes a moment to show. A sweep just before may have seen where the thing then was."""
+    recent = [trail for trail in gone if 0 < visit.start - trail.end <= NOTICED_WITHIN]
+    match = best_match(recent, visit)
+    return visit if match is None else replace(visit, path=np.vstack([recent[match].path, visit.path]))
 
 
 def _pinned(trail: Trail) -> Trail:
@@ -133,7 +141,7 @@ def _shadows_another(trail: Trail, visits: list[Trail], confidence: float) -> bo
         distinct = trail.is_person != other.is_person and trail.best.score >= 1.5 * confidence
         if len(rows) and not distinct and sum(other.votes.values()) > 1.5 * sum(trail.votes.values()):
             own, theirs = trail.boxes[rows], other.boxes_at(trail.times[rows])
-            doubled[rows] |= shared_areas(own, theirs) > 0.6 * np.minimum(areas(own), areas(theirs))
+            doubled[rows] |= paired_intersections(own, theirs) > 0.6 * np.minimum(areas(own), areas(theirs))
     return bool(doubled.mean() > 0.75)
 
 
@@ -146,8 +154,8 @@ def _unexplained(tracklet: Tracklet, visits: list[Trail]) -> Iterator[tuple[Trai
         for lag in (0, 0.3) if len(rows) else ():
             near = visit.boxes_at(trail.times[rows] - lag)
             own = trail.boxes[rows]
-            covered = shared_areas(own, grown(near, SHADOW * sides(near).max(axis=1))) > 0.5 * areas(own)
-            free[rows[covered | (shared_areas(own, near) > 0.7 * areas(near))]] = False
+            covered = paired_intersections(own, grown(near, SHADOW * sides(near).max(axis=1))) > 0.5 * areas(own)
+            free[rows[covered | (paired_intersections(own, near) > 0.7 * areas(near))]] = False
     runs = np.split(np.arange(len(free)), np.flatnonzero(np.diff(free)) + 1)
     for run in (run for run in runs if free[run[0]]):
         part = replace(trail, path=trail.path[run], stays=bool(tracklet.lasted and run[-1] == len(free) - 1))

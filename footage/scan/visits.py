@@ -8,7 +8,17 @@ from itertools import product
 
 import numpy as np
 
-from core.boxes import Boxes, Floats, areas, centres, grown, intersections, share_inside, sides
+from core.boxes import (
+    Floats,
+    areas,
+    centres,
+    grown,
+    intersections,
+    paired_intersections,
+    paired_iou,
+    share_inside,
+    sides,
+)
 from footage.trail import MOTION, Trail
 
 LONGEST_HIDDEN = 6.0  # seconds out of sight, on a steady course
@@ -89,13 +99,6 @@ def shifted(trail: Trail, seconds: float) -> Trail:
     return replace(trail, path=trail.path + np.array([seconds, 0, 0, 0, 0]))
 
 
-def shared_areas(one: Boxes, other: Boxes) -> Floats:
-    """Of each box with the box in the same row."""
-    return np.asarray(
-        (np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])).clip(0).prod(axis=1)
-    )
-
-
 def travel(trail: Trail) -> float:
     """How far it got from end to end of its way, in its own lengths. Both edges must move, not one as a box grows."""
     boxes = trail.boxes
@@ -154,12 +157,10 @@ def overlap_doubt(first: Trail, second: Trail) -> float:
         in_step = first.label == second.label and offsets.std(axis=0).max() < 0.5
         apart = 0.8 if not in_step else 4 if end - start > 0.5 else 2.5  # A moment in step proves less.
         return float(np.hypot(*offsets.T).mean()) / apart
-    shared = shared_areas(one, other)
-    overlap = shared / np.maximum(areas(one) + areas(other) - shared, 1e-6)
     # Two trails that went side by side for long are two people; a seam, or a second box on one thing, is brief.
     brief = first.label == second.label and end - start < 1.5
-    by_overlap = (1 - float(overlap.mean())) / (0.65 if brief else 0.45)
-    part_of_it = np.median(shared / np.minimum(areas(one), areas(other)).clip(1)) > 0.7
+    by_overlap = (1 - float(paired_iou(one, other).mean())) / (0.65 if brief else 0.45)
+    part_of_it = np.median(paired_intersections(one, other) / np.minimum(areas(one), areas(other)).clip(1)) > 0.7
     return min(by_overlap, 0.95) if part_of_it and (brief or not (first.is_person or second.is_person)) else by_overlap
 
 

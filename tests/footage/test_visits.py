@@ -28,6 +28,12 @@ def test_a_visit_is_one_event_across_stretches_a_wall_and_a_wait(yard):
     assert not yard.events(still=True)
 
 
+def test_those_under_way_in_the_first_frame_have_their_boxes_from_it(yard):
+    yard.film(4, ("person", (0, 30, 100), (4, 150, 100)), ("car", (0, 280, 200), (4, 40, 200)))
+    starts = {event.label: (event.start, event.box_at(0)[0]) for event in yard.scan()}
+    assert starts == {"person": (0, pytest.approx(25, abs=2)), "car": (0, pytest.approx(255, abs=2))}
+
+
 def test_the_front_and_back_of_something_plain_and_quick_are_one_event(yard):
     yard.film(5, ("fox", (1, 20, 200), (3, 140, 200)))
     assert told(yard.scan()) == [("motion", 1, 3)]
