@@ -73,10 +73,10 @@ def _add_shape(entry: Entry, shape: Element, label: str | None, shapes: Counter[
         return
     marks = {mark.get("name", "").lower() for mark in shape.iterfind("attribute") if is_yes(mark.text)}
     try:
-        if not label or not label.strip():
+        if not (label := tidy_name(label or "")):
             raise ValueError("a shape has no label")
         ignore = bool(marks & {"ignore", "iscrowd", "is_crowd"}) or label == IGNORE_LABEL
-        entry.annotations.append(Annotation(tidy_name(label), _box(shape), "difficult" in marks and not ignore, ignore))
+        entry.annotations.append(Annotation(label, _box(shape), "difficult" in marks and not ignore, ignore))
     except ValueError as error:
         entry.fault = f"line {shape.sourceline}: {error}"
 

@@ -179,6 +179,13 @@ def test_cvat_shapes_become_boxes(tmp_path):
     assert "<points> shapes passed over" in messages(dataset)
 
 
+def test_a_cvat_region_to_ignore_is_known_despite_stray_spaces(tmp_path):
+    write_image(tmp_path / "images" / "a.jpg")
+    shape = '<box label="ignore " xtl="16" ytl="24" xbr="48" ybr="96"/>'
+    write(tmp_path / "annotations.xml", f'<annotations><image name="a.jpg">{shape}</image></annotations>')
+    assert [item.ignore for item in read_dataset(tmp_path).samples[0].annotations] == [True]
+
+
 def test_cvat_tracks_label_their_frames(tmp_path):
     for frame in (3, 4):
         write_image(tmp_path / f"frame_00000{frame}.PNG")
