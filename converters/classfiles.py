@@ -55,7 +55,7 @@ class DatasetClasses(ClassList):
 
     def grown_lists(self) -> dict[Path, list[str]]:
         """The lists to which someone else has only added names, as another window does."""
-        present = {path: _names_in(path) for path in self._on_disk if path.is_file()}
+        present = {path: names_in(path) for path in self._on_disk if path.is_file()}
         grown = {
             path: names
             for path, names in present.items()
@@ -76,7 +76,7 @@ class DatasetClasses(ClassList):
         names = list(self.names)
         stale = [path for path, saved in self._on_disk.items() if saved != names]
         for path in stale:
-            if path.is_file() and _names_in(path) not in (self._on_disk[path], names):
+            if path.is_file() and names_in(path) not in (self._on_disk[path], names):
                 raise FileError(path, "the class list was changed by someone else; open the folder again")
         for path in stale:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -92,11 +92,11 @@ def find_classes(layout: Layout, class_file: Path | None = None) -> DatasetClass
     lists, faults = {}, []
     for path in _description_files(layout):
         try:
-            if names := _names_in(path):
+            if names := names_in(path):
                 lists[path] = names
         except FileError as error:
             faults.append(error)
-    given = _names_in(class_file) if class_file else []
+    given = names_in(class_file) if class_file else []
     if given in lists.values():  # The user has said which of several lists is meant.
         lists = {path: names for path, names in lists.items() if names[: len(given)] == given[: len(names)]}
     longest = max(lists, key=lambda path: (len(lists[path]), path.suffix == ".txt"), default=None)
@@ -163,7 +163,8 @@ def is_yaml(name: str) -> bool:
     return name.lower().endswith((".yaml", ".yml"))
 
 
-def _names_in(path: Path) -> list[str]:
+def names_in(path: Path) -> list[str]:
+    """The classes of a data.yaml, or of a list with one name a line."""
     if not is_yaml(path.name):
         return read_class_names(path)
     names = read_yaml(path).get("names") or []

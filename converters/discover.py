@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from converters import visdrone
+from converters.choices import WrongSize
 from converters.classfiles import find_classes, is_yaml, read_yaml
 from converters.coco import find_coco_files, read_coco
 from converters.cvat import find_cvat_files, read_cvat
 from converters.documents import load_document, require_own_label_file
-from converters.fitting import LabelError, WrongSize, fitted
+from converters.fitting import LabelError, fitted
 from converters.layout import Layout, survey
 from converters.marks import MARKS_FILE, with_marks
 from converters.reading import Catalogue, Reading

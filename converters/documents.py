@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from converters.fitting import LabelError, WrongSize
+from converters.choices import WrongSize
+from converters.fitting import LabelError
 from converters.layout import Layout
 from converters.voc import VocDocument, parse_voc
 from converters.yolo import YoloDocument

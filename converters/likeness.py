@@ -115,20 +115,15 @@ class Likeness:
 
 
 def components(count: int, links: Iterable[Pair]) -> list[list[int]]:
-    """The sets of indices below `count` that the links join."""
-    parents = list(range(count))
+    """The sets of indices below `count` that the links join, in order of their first members."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
 
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = parents[parents[index]]
-            index = parents[index]
-        return index
-
-    for one, other in links:
-        parents[root(one)] = root(other)
+    ends = np.array(list(links), np.intp).reshape(-1, 2).T
+    graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(count, count))
     members = defaultdict(list)
-    for index in range(count):
-        members[root(index)].append(index)
+    for index, label in enumerate(connected_components(graph, directed=False)[1].tolist()):
+        members[label].append(index)
     return list(members.values())
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from converters.fitting import LabelError, Note, WrongSize, fitted
+from converters.choices import WrongSize
+from converters.fitting import LabelError, Note, fitted
 from converters.layout import shared_parts, stem_key
 from converters.sides import side_named
 from core.boxes import Size

@@ -11,7 +11,7 @@ import numpy as np
 
 from converters.check import find_leaks
 from converters.choices import Images, Target
-from converters.dealing import FREE, LEFT_OUT, TEST, TRAIN, VAL, Counts, Sides
+from converters.dealing import FREE, LEFT_OUT, TEST, TRAIN, VAL, Counts, Sides, counts_of
 from converters.discover import require_samples
 from converters.export import Written, write_dataset
 from converters.fingerprints import Fingerprint, fingerprinted
@@ -144,7 +144,7 @@ def _plan(
 
 
 def _cautions(root: Path, method: Method, sides: Sides, shares: Counts) -> list[Problem]:
-    counts = np.bincount(sides[sides >= 0], minlength=3)
+    counts = counts_of(sides).astype(int)
     problems = []
     if method is Method.ALIKE:
         alike = "its images are all much alike, so scores on val and test will flatter the model; label other moments"

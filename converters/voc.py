@@ -8,7 +8,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from converters.fitting import LabelError, Note, WrongSize, declared_size, fitted, is_yes, number, number_text
+from converters.choices import WrongSize
+from converters.fitting import LabelError, Note, declared_size, fitted, is_yes, number, number_text
 from converters.xmlfile import Element, parse_xml, xml_bytes
 from core.boxes import Box, Size
 from core.classes import tidy_name

@@ -21,7 +21,8 @@ from footage.clock import Clock
 from footage.container import BARE_FORMATS, open_container, read_packets, video_stream
 from footage.index import ASSUMED_FPS, load_index
 from footage.names import camera_name, printable, time_in_name
-from footage.video import VIDEO_SUFFIXES, Video
+from footage.suffixes import VIDEO_SUFFIXES
+from footage.video import Video
 
 FINGERPRINT_BYTES = 1 << 18
 EARLIEST_YEAR = 1996  # An unset clock writes 1904 or 1970.

@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 
+from converters.classfiles import names_in
 from core.boxes import Size
 from inference.card import INPUT_NAME, METADATA_KEY, OUTPUT_NAME, PADDING_GREY, SIZE_STEP, Card
 from inference.model import FATAL_ERRORS_ONLY
@@ -18,7 +19,6 @@ from training.coco_classes import COCO_CLASSES
 from training.importing.configs import Anchors, read_yaml_anchors
 from training.importing.job import USUAL_CONFIDENCE, ImportJob
 from training.importing.layouts import FinishedRows, Layout, RawHeads, Shapes, recognise
-from training.importing.names import names_in
 from training.nodes import Graph
 
 NETWORK = "onnx"

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from converters.classfiles import _names_in as names_in
+from converters.classfiles import names_in
 from core.errors import FileError
 from training.coco_classes import COCO_CLASSES
-
-__all__ = ["choose_names", "names_in"]
 
 USUAL_LISTS = ("classes.txt", "labels.txt", "data.yaml")
 
