@@ -15,6 +15,7 @@ from app.workspace import WORKSPACES, Request, Workspace
 from widgets.controls import column, row
 from widgets.messages import MessageBar
 from widgets.rail import Rail
+from widgets.style import plain_title
 
 ROOMY = QSize(1680, 980)  # On a smaller screen, the first window takes all of it.
 RECENT_ITEMS = 6
@@ -89,7 +90,7 @@ class MainWindow(QMainWindow):
         item = [name, str(path.absolute())]
         others = [earlier for earlier in self.preferences.get("window.recent", []) if earlier != item]
         self.preferences.set("window.recent", [item, *others][:RECENT_ITEMS])
-        self.workspace(name).setWindowTitle(path.absolute().name)
+        self.workspace(name).setWindowTitle(plain_title(path.absolute().name))
         self._show_title()
 
     def recent(self) -> list[tuple[str, Path]]:
@@ -108,6 +109,11 @@ class MainWindow(QMainWindow):
         for workspace in self.workspaces.values():
             workspace.attempt(workspace.save_work)
         self.preferences.save()
+
+    def save_labels(self) -> None:
+        """Before the dataset is read. `save_work` would also wait for Review's archive, which may be busy."""
+        if label := self.workspaces.get("label"):
+            label.attempt(label.save_work)
 
     def shut_down(self) -> None:
         for workspace in self.workspaces.values():

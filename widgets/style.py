@@ -83,3 +83,8 @@ def font(pixels: int, bold: bool = False) -> QFont:
 def plain_tip(text: str) -> str:
     """A tooltip that shows `text` as it stands. Qt would otherwise guess whether it is HTML."""
     return f"<p style='white-space:{'pre' if len(text) < 70 else 'pre-wrap'}'>{escape(text)}</p>"
+
+
+def plain_title(text: str) -> str:
+    """A window title that shows `text` as it stands. Qt would take [*] for the place of its "modified" mark."""
+    return text.replace("[*]", "[*][*]")

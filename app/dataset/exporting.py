@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.dataset.contents import Source
-from app.label.sheet import free_name
+from app.naming import free_folder
 from app.workers import Job
 from app.workspace import Request
 from converters.choices import Target
@@ -85,4 +85,4 @@ class Exporting:
 
 
 def _beside(dataset: Dataset, ending: str) -> Path:
-    return free_name(dataset.root.parent / f"{dataset.root.name}-{ending}")
+    return free_folder(dataset.root.parent / f"{dataset.root.name}-{ending}")

@@ -176,7 +176,7 @@ class DatasetWorkspace(Workspace):
             if contents:
                 self._show(contents, checked=True)
 
-        self.shell.save_work()
+        self.shell.save_labels()
         self.reader.run(work, done, self._show_failure)
 
     def _show_read(self, dataset: Dataset, contents: Contents) -> None:

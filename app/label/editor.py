@@ -11,7 +11,8 @@ from pathlib import Path
 
 from app.label.classbook import ClassBook, usable_name
 from app.label.drives import KnownFolders
-from app.label.sheet import ChangedMeanwhile, Sheet, content_of, free_name, move_all, place_in_trash
+from app.label.sheet import ChangedMeanwhile, Sheet, content_of, move_all, place_in_trash
+from app.naming import free_file
 from converters.documents import Document, blank_document, open_document, peek
 from converters.fitting import LabelError, WrongSize
 from converters.layout import Layout, survey
@@ -332,8 +333,8 @@ class Editor:
         """A way out when the labels' own folder cannot be written."""
         for sheet in self.unsaved:
             if (content := sheet.content()) is not None:
-                write_bytes(free_name(folder / sheet.path.name), content)
-        write_bytes(free_name(folder / "classes.txt"), "".join(f"{name}\n" for name in self.classes.names).encode())
+                write_bytes(free_file(folder / sheet.path.name), content)
+        write_bytes(free_file(folder / "classes.txt"), "".join(f"{name}\n" for name in self.classes.names).encode())
 
     # Settling what only the user can decide. Whatever loses is kept in the trash folder.
 

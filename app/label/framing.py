@@ -71,9 +71,12 @@ class Framing(QObject):
             self._preview()
 
     def _close_video(self) -> None:
+        def close() -> None:
+            with self._decoding:
+                self._video.close()
+
         self._previewer.cancel()
-        with self._decoding:
-            self._video.close()
+        threading.Thread(target=close).start()  # It waits for the frame being decoded.
 
     def _take(self) -> None:
         dialog = self.dialog

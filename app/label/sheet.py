@@ -3,9 +3,9 @@
 import os
 import shutil
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
+from app.naming import free_file
 from converters.documents import Document
 from core.annotations import Labels, State
 from core.atomic import write_bytes
@@ -89,12 +89,7 @@ def place_in_trash(path: Path) -> Path:
     """A free name in a hidden folder beside the file, so that a move there is instant and cannot half happen."""
     folder = path.parent / TRASH
     folder.mkdir(exist_ok=True)
-    return free_name(folder / path.name)
-
-
-def free_name(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem} ({number})") if number > 1 else path for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    return free_file(folder / path.name)
 
 
 def move_all(moves: list[tuple[Path, Path]]) -> None:

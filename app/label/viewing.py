@@ -1,12 +1,14 @@
 """Commands that change how the image is shown, and never its labels."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeyEvent
 
+from app.label.pager import Page
 from core.boxes import Box, as_boxes
 from widgets.viewport import WHEEL_STEP, View
 
@@ -19,10 +21,14 @@ SWITCHES = {"tags": True, "loupe": True, "keep_drawing": False, "squares": False
 
 
 class ViewCommands(QObject):
+    _neighbour_loaded = Signal()
+
     def __init__(self, workspace: "LabelWorkspace") -> None:
         super().__init__(workspace)
         self._workspace, self._desk, self._canvas = workspace, workspace.desk, workspace.canvas
         self._before_close_up: tuple[View, View] | None = None  # the view that Z left, and the one it went to
+        self._held: tuple[int, Future[Page]] | None = None  # the step of the key that is down, and its image
+        self._neighbour_loaded.connect(self._neighbour_arrived)
         canvas, footer = self._canvas, workspace.footer
         canvas.installEventFilter(self)
         canvas.view_changed.connect(lambda _: self.show_zoom())
@@ -64,25 +70,37 @@ class ViewCommands(QObject):
         """A shortcut tells of its key going down, but not of it coming up."""
         kind = event.type()
         released = kind == QEvent.Type.KeyRelease and isinstance(event, QKeyEvent) and not event.isAutoRepeat()
-        if self._canvas.caption and (released or kind == QEvent.Type.FocusOut):
+        if self._held and (released or kind == QEvent.Type.FocusOut):
             self._show_page()
         elif kind == QEvent.Type.Resize:
             self.show_zoom()
         return False
 
     def _show_page(self) -> None:
-        self._canvas.caption = ""
+        self._held, self._canvas.caption = None, ""
         self._canvas.set_picture(self._desk.page.picture if self._desk.page else None)
         self.show_zoom()
 
     def _flick(self, step: int) -> None:
         """Called at every repeat of the key, since X11 reports some repeats as the key coming up."""
-        page = self._desk.pager.page(self._desk.editor, self._desk.beside(step)).result()
+        loading = self._desk.pager.page(self._desk.editor, self._desk.beside(step))
+        self._canvas.setFocus()
+        if not self._held or self._held[1] is not loading:
+            self._held = step, loading
+            loading.add_done_callback(lambda _: self._neighbour_loaded.emit())
+
+    def _neighbour_arrived(self) -> None:
+        self._workspace.attempt(self._show_neighbour)
+
+    def _show_neighbour(self) -> None:
+        if not self._held:
+            return
+        step, loading = self._held
+        if loading.cancelled() or not loading.done():
+            return
+        page = loading.result()
         if page.fault:
             raise page.fault
-        if self._canvas.picture is page.picture:
-            return
-        self._canvas.setFocus()
         self._canvas.cancel_drag()
         self._canvas.caption = f"{'Next' if step > 0 else 'Previous'} image: {page.image.name}"
         self._canvas.set_picture(page.picture)

@@ -2,13 +2,13 @@
 
 from contextlib import closing
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
 from app.library import resolve_model
+from app.naming import free_folder
 from app.review.archive import Archive
 from app.workers import Job
 from core.errors import UserError
@@ -78,7 +78,7 @@ class Exporting:
 
         def write(job: Job) -> Path:
             archive.flush()
-            folder = _new_folder(parent, f"{'Evidence' if numbers else 'Coverage'} {datetime.now():%Y-%m-%d %H%M}")
+            folder = free_folder(parent / f"{'Evidence' if numbers else 'Coverage'} {datetime.now():%Y-%m-%d %H%M}")
             # A store of its own, so that the export outlasts the opening of other footage.
             with Store(archive.store.folder) as store, closing(export(store, numbers, folder, options)) as steps:
                 for share in steps:
@@ -88,8 +88,3 @@ class Exporting:
         self._writer.run(
             write, lambda folder: review.shell.messages.say(f"Exported to {folder}", opening(folder / "report.html"))
         )
-
-
-def _new_folder(parent: Path, name: str) -> Path:
-    choices = (parent / (name if number == 1 else f"{name} ({number})") for number in count(1))
-    return next(folder for folder in choices if not folder.exists())

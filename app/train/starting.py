@@ -101,7 +101,7 @@ class Starting:
             self._panel.show_dataset(source.path.name, summary)
             self._set_usable(usable)
 
-        self._shell.save_work()
+        self._shell.save_labels()
         self._reader.run(lambda job: _summary(source.read(job.report)), lambda found: show(*found), show)
 
     def _set_usable(self, usable: bool) -> None:
@@ -111,7 +111,7 @@ class Starting:
     def _start_on_dataset(self, kind: Kind, options: list[str], scoring: list[str] | None = None) -> None:
         if not self.source:
             raise UserError("Open a dataset first.")
-        self._shell.save_work()
+        self._shell.save_labels()
         places = {"labels": self.source.save_folder, "classes": self.source.class_file}
         options = options + [f"--{name}={path.absolute()}" for name, path in places.items() if path]
         self._workspace.runs.start(kind, self.source.path, options, scoring or [])

@@ -116,3 +116,9 @@ def test_two_windows_keep_each_others_preferences(tmp_path):
 def test_damaged_preferences_give_the_defaults(tmp_path, content):
     (tmp_path / "settings.json").write_text(content)
     assert Preferences(tmp_path / "settings.json").get("a", 7) == 7
+
+
+def test_the_title_shows_a_name_as_it_stands(window, tmp_path):
+    window.visit("dataset")
+    window.opened("dataset", tmp_path / "gate [*] 2")
+    assert window.windowHandle().title() == "gate [*] 2 – Farwatch"

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from core.picture import Pixels
 from widgets.controls import ElidedLabel, button, column, row, text_label
+from widgets.style import plain_title
 from widgets.viewport import Viewport
 
 
@@ -54,7 +55,7 @@ class FramesDialog(QDialog):
         self.take.clicked.connect(self.accept)
         cancel.clicked.connect(self.reject)
         self._lay_out(cancel)
-        self.setWindowTitle(f"Take frames from {video_name}")
+        self.setWindowTitle(plain_title(f"Take frames from {video_name}"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.position.setFocus()
 

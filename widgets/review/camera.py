@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from widgets.controls import column, text_label, with_role
+from widgets.style import plain_title
 
 PIXEL_SHAPES = {
     "As the file says": None,
@@ -28,7 +29,7 @@ PIXEL_SHAPES = {
 class CameraDialog(QDialog):
     def __init__(self, name: str, now: datetime, source: str, zones: list[str], parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Camera {name}")
+        self.setWindowTitle(plain_title(f"Camera {name}"))
         shown = QDateTime(QDate(now.year, now.month, now.day), QTime(now.hour, now.minute, now.second), QTimeZone.utc())
         self.time = QDateTimeEdit(displayFormat="yyyy-MM-dd  HH:mm:ss")
         self.time.setTimeZone(QTimeZone.utc())  # Only so that Qt applies no daylight saving of its own.

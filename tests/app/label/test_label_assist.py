@@ -1,5 +1,7 @@
 """Proposals, tracking, interpolation and frames from video."""
 
+import threading
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,6 +14,7 @@ from core.annotations import Proposal
 from core.dataset import Annotation
 from core.errors import UserError
 from footage.encode import write_video
+from footage.video import Video
 from widgets.label.dialogs import FramesDialog
 
 PROPOSED = [
@@ -86,8 +89,6 @@ def test_a_failing_source_is_turned_off_with_its_reason(user, folder, scripted):
 def test_a_library_model_proposes_people():
     from importlib.resources import files
 
-    from footage.video import Video
-
     with Video(files("resources") / "demo" / "campus.mp4") as clip:
         found = proposers.sources()[0].start().propose(None, clip.frame(100).rgb)
     assert any(proposal.annotation.label == "person" for proposal in found)
@@ -128,6 +129,22 @@ def test_frames_are_picked_by_hand_and_arrive_as_to_do(user, video):
     user.wait(lambda: user.desk.is_open)
     assert [image.name for image in user.desk.tally.images] == ["gate_000004.jpg", "gate_000020.jpg"]
     assert user.desk.tally.states == ["To do"] * 2 and "gate.mp4" in user.space.footer.about.text()
+
+
+def test_closing_the_frames_dialog_does_not_wait_for_the_decoder(user, video, monkeypatch):
+    def slow(opened, index):
+        decoding.set()
+        waits.append(dismissed.wait(15))
+        return frame(opened, index)
+
+    frame, waits, decoding, dismissed = Video.frame, [], threading.Event(), threading.Event()
+    monkeypatch.setattr(Video, "frame", slow)
+    user.window.open_path(video)
+    user.wait(lambda: user.space.findChild(FramesDialog) and decoding.is_set())
+    user.space.findChild(FramesDialog).reject()
+    dismissed.set()
+    user.wait(lambda: waits)
+    assert waits == [True]
 
 
 def test_a_frame_sent_from_review_waits_in_the_open_dataset(user, folder, video):

@@ -1,11 +1,14 @@
 """Drawing and editing boxes, with real mouse and key events."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from app.actions import WINDOW_ACTIONS
 from app.label.actions import ACTIONS
+from core.images import load_image
 
 PERSON, CAR = ("person", 20, 20, 28, 36), ("car", 80, 50, 120, 70)
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -135,12 +138,34 @@ def test_zoom_and_brightness_are_kept_and_a_held_key_shows_the_neighbour(user, f
     user.press("Tab", "Z")
     view = user.canvas.view
     QTest.keyPress(user.window.windowHandle(), Qt.Key.Key_E)
+    user.wait(lambda: user.canvas.caption)
     assert shade() == 30 and user.shown == [PERSON, CAR]
     QTest.keyRelease(user.window.windowHandle(), Qt.Key.Key_E)
     assert shade() == 120
     user.press("]", "]", "D")
     assert view.zoom > 1 and user.canvas.view == view and shade() > 40
     assert folder.contents() == before
+
+
+@pytest.mark.parametrize("still_held", [True, False])
+def test_a_held_key_does_not_wait_for_the_decoder(user, folder, monkeypatch, qtbot, still_held):
+    def slow(image):
+        assert image.stem == "a" or decoded.wait(15)
+        return load_image(image)
+
+    decoded = threading.Event()
+    monkeypatch.setattr("app.label.pager.load_image", slow)
+    folder.image("a")
+    neighbour = folder.image("b")
+    user.open(folder.path)
+    QTest.keyPress(user.window.windowHandle(), Qt.Key.Key_E)
+    if not still_held:
+        QTest.keyRelease(user.window.windowHandle(), Qt.Key.Key_E)
+    assert not user.canvas.caption
+    with qtbot.waitSignal(user.space.viewing._neighbour_loaded):
+        decoded.set()
+    user.wait(lambda: bool(user.canvas.caption) == still_held)
+    assert (neighbour.name in user.canvas.caption) == still_held
 
 
 def test_nothing_is_painted_over_a_selected_tiny_box(user, folder):
