@@ -10,7 +10,7 @@ from core.boxes import areas, as_boxes, centres, grown, iou, paired_intersection
 from footage.scan.observer import Lens, Notes
 from footage.scan.scenery import HEAT_CELL, Patch
 from footage.scan.tracklet import Tracklet
-from footage.scan.visits import MOST_GLIMPSES, at_edge, best_match, chained, join, joined_up, travel
+from footage.scan.visits import MOST_GLIMPSES, at_edge, chained, doubt, join, joined_up, travel
 from footage.trail import Trail, View
 from inference.stills import detect_regions
 
@@ -21,6 +21,7 @@ RESTLESS_SECONDS = 4.0
 SPARSE_LOOKS = 1.7  # a second
 MOST_STEPS = 100
 NOTICED_WITHIN = 1.0  # seconds after a sweep, for something that was moving in it
+SURELY_SAME = 0.5  # of `doubt`. In a group, a single sighting is near several visits.
 SHADOW = 0.6  # Motion this many lengths from a detected thing is its own: a shadow, a door, a dog on a lead.
 
 
@@ -35,7 +36,7 @@ def judge(notes: Notes, lens: Lens) -> list[Trail]:
     for chain in chained([trail for trail in moving if len(trail.path) == 1], least=3):
         moving = [*(trail for trail in moving if trail not in chain), reduce(join, chain)]
     visits = [trail for trail in joined_up(moving) if _convincing(trail, confidence)]
-    visits = [_traced_back(trail, gone) for trail in visits if not _shadows_another(trail, visits, confidence)]
+    visits = _traced_back([trail for trail in visits if not _shadows_another(trail, visits, confidence)], gone)
     still = [trail for trail in things if trail and trail.still and trail.best.score >= confidence]
     still = [_pinned(trail) for trail in still if not any(_sets_off(visit, trail) for visit in visits)]
     return [*joined_up([*visits, *_movements(notes, visits, lens.settings.smallest)]), *joined_up(still)]
@@ -110,11 +111,16 @@ def _as_standing(trail: Trail, patch: Patch, notes: Notes) -> Trail | None:
     return replace(trail, path=path, still=True, stays=True)
 
 
-def _traced_back(visit: Trail, gone: list[Trail]) -> Trail:
-    """Motion takes a moment to show. A sweep just before may have seen where the thing then was."""
-    recent = [trail for trail in gone if 0 < visit.start - trail.end <= NOTICED_WITHIN]
-    match = best_match(recent, visit)
-    return visit if match is None else replace(visit, path=np.vstack([recent[match].path, visit.path]))
+def _traced_back(visits: list[Trail], gone: list[Trail]) -> list[Trail]:
+    """Motion takes a moment to show. A sweep just before may have seen where each thing then was."""
+    close = [(visit, seen) for visit in visits for seen in gone if 0 < visit.start - seen.end <= NOTICED_WITHIN]
+    firsts: dict[Trail, Trail] = {}
+    for visit, seen in sorted(close, key=lambda pair: doubt(*pair)):
+        if doubt(visit, seen) < SURELY_SAME and visit not in firsts and seen not in firsts.values():
+            firsts[visit] = seen
+    return [
+        replace(each, path=np.vstack([firsts[each].path, each.path])) if each in firsts else each for each in visits
+    ]
 
 
 def _pinned(trail: Trail) -> Trail:

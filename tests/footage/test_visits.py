@@ -28,10 +28,12 @@ def test_a_visit_is_one_event_across_stretches_a_wall_and_a_wait(yard):
     assert not yard.events(still=True)
 
 
-def test_those_under_way_in_the_first_frame_have_their_boxes_from_it(yard):
-    yard.film(4, ("person", (0, 30, 100), (4, 150, 100)), ("car", (0, 280, 200), (4, 40, 200)))
-    starts = {event.label: (event.start, event.box_at(0)[0]) for event in yard.scan()}
-    assert starts == {"person": (0, pytest.approx(25, abs=2)), "car": (0, pytest.approx(255, abs=2))}
+def test_those_under_way_in_the_first_frame_have_their_boxes_from_it_and_a_latecomer_has_not(yard):
+    latecomer = ("person", (0.2, 50, 100), (4, 170, 100))
+    yard.film(4, ("person", (0, 30, 100), (4, 150, 100)), latecomer, ("car", (0, 280, 200), (4, 40, 200)))
+    events = yard.scan()
+    lefts = sorted(event.box_at(0)[0] for event in events if event.start == 0)
+    assert (len(events), lefts) == (3, pytest.approx([25, 255], abs=2))
 
 
 def test_the_front_and_back_of_something_plain_and_quick_are_one_event(yard):
