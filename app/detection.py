@@ -9,9 +9,11 @@ from typing import Any
 from core.ahead import read_ahead
 from core.detections import NO_TRACK, Detections
 from core.errors import FileError
-from core.images import IMAGE_SUFFIXES, load_image, natural_key, walk
+from core.images import IMAGE_SUFFIXES, load_image
 from core.picture import Still
-from footage.video import VIDEO_SUFFIXES, Video
+from core.walking import files_below
+from footage.suffixes import VIDEO_SUFFIXES
+from footage.video import Video
 from inference.model import Model
 from inference.settings import Settings
 from inference.stills import detect_still
@@ -26,8 +28,7 @@ def find_sources(source: Path) -> list[Path]:
         raise FileError(source, "no such file")
     if not source.is_dir():
         return [source]
-    paths = (folder / name for folder, names in walk(source) for name in sorted(names, key=natural_key))
-    found = [path for path in paths if path.suffix.lower() in READABLE]
+    found = files_below(source, READABLE)
     if not found:
         raise FileError(source, "there are no images or videos in this folder")
     return found

@@ -1,4 +1,4 @@
-"""The scan's figures: python -m benchmarks.scan quiet|long|crowd|seek|filters
+"""The scan's figures: python -m benchmarks.scan quiet|long|smallest|crowd|seek|filters
 
 Memory is measured on Linux and macOS only.
 """
@@ -23,14 +23,16 @@ import av
 import numpy as np
 
 from benchmarks.reference import PETS, pets_people, scene
-from core.boxes import as_boxes, intersections, iou
+from core.boxes import as_boxes, intersections, iou, touching
+from core.picture import Pixels, resized
 from footage.cameras import Shape
+from footage.encode import write_video
 from footage.query import EventList, Filter
 from footage.scan.writer import Writer
 from footage.store import Store
 from footage.video import Video
 
-SCENES = ((0, None), (1, 0.4), (2, 0.65))  # seed, scale
+SCENES = ((11, None), (12, 0.36), (13, 0.7))  # seed, scale
 MAIN = Path(__file__).parents[1] / "main.py"
 
 
@@ -101,7 +103,7 @@ def repeated(video: Path, copies: int, path: Path, muxer: str | None = None) -> 
 def quiet(videos: list[Path], work: Path) -> Iterator[str]:
     for number, video in enumerate(videos):
         bare, (seconds, peak, _) = timed(partial(decode, video)), scanned(video, work / str(number))
-        yield f"{video}: {judged(work / str(number), video)}"
+        yield f"{video.parent.name}: {judged(work / str(number), video)}"
         yield f"  {seconds:.1f} s beside {bare:.1f} s of bare decoding: {bare / seconds:.0%}; {peak:.0f} MB"
 
 
@@ -114,6 +116,28 @@ def long(videos: list[Path], work: Path) -> Iterator[str]:
         yield f"{length / 60:.0f} min: {judged(work / str(copies), videos[0], copies)}"
         yield f"  {length / seconds:.1f} times real time ({halves[0]:.1f}, then {halves[1]:.1f}); {peak:.0f} MB"
         yield f"  {bare * copies / seconds:.0%} of bare decoding speed"
+
+
+def smallest(videos: list[Path], work: Path) -> Iterator[str]:
+    """Six people of PETS, shrunk to 6x15 px, walk for three seconds across the empty start of a quiet scene."""
+    with Video(PETS) as pets:
+        boxes = [(number, pets_people()[number].boxes[0].astype(int).tolist()) for number in range(100, 700, 100)]
+        figures = [resized(pets.frame(number).crop(*np.maximum(box, 0)), (6, 15)) for number, box in boxes]
+    places = as_boxes([(x, y, x + 36, y + 15) for x in (420, 1290) for y in (150, 430, 800)])
+
+    def shots(video: Video) -> Iterator[Pixels]:
+        for frame in islice(video.frames(), 175):
+            picture, walked = frame.rgb.copy(), (frame.index - 50) * 2 // 5
+            for figure, (x, y, _, _) in zip(figures, places.astype(int), strict=True) if 0 <= walked < 30 else ():
+                picture[y : y + 15, x + walked : x + walked + 6] = figure
+            yield picture
+
+    with Video(videos[0]) as video:
+        write_video(work / "tiny.mp4", shots(video), video.fps)
+    scanned(work / "tiny.mp4", work / "scan")
+    with Store(work / "scan") as store:
+        best = as_boxes([event.trail.best.box for event in EventList(store).events()])
+    yield f"{touching(places, best).sum()} of {len(places)} found, {(~touching(best, places)).sum()} false events"
 
 
 def crowd(videos: list[Path], work: Path) -> Iterator[str]:
@@ -181,7 +205,7 @@ def filters(videos: list[Path], work: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (quiet, long, crowd, seek, filters)}
+    parts = {part.__name__: part for part in (quiet, long, smallest, crowd, seek, filters)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("videos", nargs="*", type=Path, help="quiet scenes; three are composed if none is given")

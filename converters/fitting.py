@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 
-from converters.choices import WrongSize as WrongSize
+from converters.choices import WrongSize
 from core.boxes import Box, Size
 from core.dataset import Annotation, Fault
 from core.errors import FileError

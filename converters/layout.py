@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.errors import FileError
-from core.images import is_image_name, natural_key, walk
+from core.images import is_image_name
+from core.walking import natural_key, walk
 
 Listing = dict[Path, list[str]]  # folder -> names of files in it
 Stems = dict[Path, dict[str, str]]  # folder -> an image's stem -> the name of its label file

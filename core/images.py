@@ -6,7 +6,7 @@ import io
 import os
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -41,7 +41,6 @@ _TURNS = {
 _HEAD_BYTES = 8192
 _JPEG_END, _PNG_END = b"\xff\xd9", b"IEND\xaeB`\x82"
 _JPEG_SEGMENT = struct.Struct(">BBHBHH")
-_DIGITS = re.compile(r"\d+")
 
 
 class Header(NamedTuple):
@@ -119,35 +118,8 @@ def save_image(path: Path, rgb: Pixels, comment: bytes = b"") -> None:
     write_bytes(path, encoded.getvalue())
 
 
-def find_images(folder: Path) -> list[Path]:
-    """Every image below `folder`, in natural order."""
-    return [
-        parent / name
-        for parent, names in walk(folder)
-        for name in sorted(filter(is_image_name, names), key=natural_key)
-    ]
-
-
 def is_image_name(name: str) -> bool:
     return name[name.rfind(".") :].lower() in IMAGE_SUFFIXES
-
-
-def natural_key(name: str) -> str:
-    """Sorts frame2 before frame10, whatever the letter case."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
-
-
-def walk(folder: Path, on_error: Callable[[OSError], object] | None = None) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder with the names of its files. Hidden ones are passed over, and links are followed once."""
-    seen: set[str] = set()
-    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in seen or (seen and OUTPUT_MARK in names):
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted((name for name in folders if not name.startswith((".", "__MACOSX"))), key=natural_key)
-        yield Path(parent), [name for name in names if name[0] != "."]
 
 
 @contextmanager

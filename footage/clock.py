@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
 
-from core.images import natural_key
+from core.walking import natural_key
 from footage.cameras import Camera
 from footage.spans import Span
 

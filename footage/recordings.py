@@ -15,7 +15,7 @@ from av.container import InputContainer
 from core.boxes import Size
 from core.errors import FileError
 from core.folders import data_folder
-from core.images import natural_key, walk
+from core.walking import natural_key, walk
 from footage.cameras import Camera
 from footage.clock import Clock
 from footage.container import BARE_FORMATS, open_container, read_packets, video_stream

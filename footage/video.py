@@ -15,9 +15,8 @@ from footage.decoder import Decoder
 from footage.frame import Frame, Geometry
 from footage.index import ASSUMED_FPS, ReportShare, load_index
 from footage.spans import Span, merged, offset_text
-from footage.suffixes import VIDEO_SUFFIXES
 
-__all__ = ["VIDEO_SUFFIXES", "Frame", "Video", "check_overrides", "damage_notes"]
+__all__ = ["Frame", "Video", "check_overrides", "damage_notes"]
 
 SEEK_COST = 8  # in frames decoded
 

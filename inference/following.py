@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.boxes import Boxes, as_boxes, clipped, grown, intersections, share_inside, sides
+from core.boxes import Boxes, as_boxes, clipped, grown, intersections, share_inside, sides, touching
 from core.detections import NO_TRACK, Detections
 from core.picture import Picture, Pixels
 from inference.motion import Motion
 from inference.shifting import shifted
 from inference.stills import examine
 from inference.tracking import Tracker
-from inference.watcher import DISTURBED, Watcher
+from inference.watcher import Watcher
 
 LOOK_SECONDS = 0.22  # No moving object goes longer than this, and one frame, without being looked at.
 REACH = 0.4  # Change within this many lengths of an object is its own: its limbs, its shadow, where it just was.
@@ -48,7 +48,7 @@ class Follower:
 
     def _glance(self, picture: Picture, time: float, motion: Motion) -> Detections | None:
         """None if so much is new that a proper look costs hardly more."""
-        stirred = share_inside(self._found.boxes, motion.boxes).sum(axis=1) > DISTURBED
+        stirred = touching(self._found.boxes, motion.boxes)
         movers = self._found[stirred]
         expected = self._tracker.expected(movers, time - self._time)
         boxes, matched = shifted(movers.boxes, expected, self._grey, picture.grey)
@@ -57,8 +57,9 @@ class Follower:
         in_company = np.count_nonzero(intersections(movers.boxes, movers.boxes[tracked]), axis=1) > 1
         hidden = ~matched & tracked & in_company
         boxes[hidden] = expected[hidden]
-        kept = matched | hidden
-        found = Detections.joined([movers.with_boxes(clipped(boxes, picture.size))[kept], self._found[~stirred]])
+        boxes = clipped(boxes, picture.size)
+        kept = (matched | hidden) & (sides(boxes).min(axis=1) >= 1)
+        found = Detections.joined([movers.with_boxes(boxes)[kept], self._found[~stirred]])
 
         own, lost = boxes[kept & tracked], expected[~kept & tracked]
         explained = np.concatenate([grown(own, REACH * sides(own).max(axis=1)), grown(self._examined, STRAY)])

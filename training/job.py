@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 
 from core.atomic import writing
@@ -32,7 +33,6 @@ def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> bool:
     with stopping_on_signals(folder / STOP_NAME), _explaining_memory():
         calibration = min(LONGEST_CALIBRATION, CALIBRATION_SHARE * plan.recipe.minutes * 60)
         run = Run(plan, folder, record, started, calibration + CLOSING_SECONDS)
-        run.source.on_unreadable = lambda error: record({"event": "warning", "message": f"{error}; it is left out"})
         splits = [sample.split for sample in plan.dataset.samples]
         counts = {side: splits.count(side) for side in ("train", "val", "test")}
         record({"event": "plan", **counts, "classes": run.card.classes, "device": run.learner.device.type})
@@ -45,6 +45,8 @@ def run_plan(plan: Plan, folder: Path, report: Report, started: float) -> bool:
 
 @contextmanager
 def stopping_on_signals(stop_file: Path) -> Iterator[None]:
+    if stop_file.exists() and stop_file.stat().st_mtime < psutil.Process().create_time():
+        stop_file.unlink()  # It was meant for a run that was killed before it could answer.
     signals = (signal.SIGINT, signal.SIGTERM)
     handlers = [signal.signal(number, lambda *_: stop_file.touch()) for number in signals]
     try:

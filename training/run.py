@@ -53,9 +53,15 @@ class Run:
         recipe, dataset = plan.recipe, plan.dataset
         make_source = make_source or (WholeImages if recipe.whole_images else NativeScale)
         train, val = ([sample for sample in dataset.samples if sample.split == side] for side in ("train", "val"))
-        self.source = make_source(train, dataset.classes, recipe.augmentation)
+
+        def source_of(samples: list[Sample], variety: float) -> NativeScale:
+            source = make_source(samples, dataset.classes, variety)
+            source.on_unreadable = lambda error: report({"event": "warning", "message": f"{error}; it is left out"})
+            return source
+
+        self.source = source_of(train, recipe.augmentation)
         side = recipe.crop + (0 if recipe.whole_images else 2 * SIZE_STEP)
-        self.validation = Validation(make_source(val, dataset.classes, 0), side) if val and team.rank() == 0 else None
+        self.validation = Validation(source_of(val, 0), side) if val and team.rank() == 0 else None
         self.budget = Budget(self._total_steps(train), recipe.minutes * 60, started, closing_seconds=closing_seconds)
         self._callers_seconds = closing_seconds
         self._best = -1.0

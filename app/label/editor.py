@@ -13,8 +13,9 @@ from app.label.classbook import ClassBook, usable_name
 from app.label.drives import KnownFolders
 from app.label.sheet import ChangedMeanwhile, Sheet, content_of, move_all, place_in_trash
 from app.naming import free_file
+from converters.choices import WrongSize
 from converters.documents import Document, blank_document, open_document, peek
-from converters.fitting import LabelError, WrongSize
+from converters.fitting import LabelError
 from converters.layout import Layout, survey
 from core.annotations import Effect, History, Labels, Step
 from core.atomic import write_bytes

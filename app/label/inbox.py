@@ -9,7 +9,8 @@ from app.workers import Job
 from app.workspace import Request, Workspace
 from core.annotations import Proposal
 from core.folders import data_folder
-from core.images import is_image_name, walk
+from core.images import is_image_name
+from core.walking import walk
 
 if TYPE_CHECKING:
     from footage.sampling import Choice

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QMessageBox
 from app.label.drives import DriveGone
 from app.label.sheet import TRASH, ChangedMeanwhile, Sheet
 from app.workers import Job
-from converters.fitting import SizeMismatch, WrongSize
+from converters.choices import WrongSize
+from converters.fitting import SizeMismatch
 from core.dataset import Fault
 from core.errors import FileError
 from core.progress import counted

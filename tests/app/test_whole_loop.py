@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QDialog
 
 from app import catalogue, library
 from app.train.jobs import State
-from core.images import find_images
+from core.images import IMAGE_SUFFIXES
 from core.origin import read_origin
+from core.walking import files_below
 from tests.app.label.conftest import Annotator
 from tests.footage.conftest import FPS, Yard
 from tests.support.guessing import guesser
@@ -46,7 +47,7 @@ def test_scan_mark_a_miss_label_split_train_and_compare(qtbot, window, press, tm
         press(*["Right"] * 14)
         until(lambda: review.player.shot.frame.index == review.player.index)
         press("M")
-        until(lambda sent=sent: window.dataset and len(find_images(window.dataset)) == sent)
+        until(lambda sent=sent: window.dataset and len(files_below(window.dataset, IMAGE_SUFFIXES)) == sent)
 
     press("Ctrl+2")
     annotator = Annotator(window, qtbot, press)

@@ -5,7 +5,8 @@ from PIL import Image, ImageOps
 
 from core import images
 from core.errors import FileError
-from core.images import find_images, image_size, inspect_image, load_image, read_header, save_image
+from core.images import IMAGE_SUFFIXES, image_size, inspect_image, load_image, read_header, save_image
+from core.walking import files_below
 from tests.converters.making import picture, write, write_image
 
 
@@ -87,7 +88,7 @@ def test_images_are_found_in_natural_order_without_hidden_ones(tmp_path):
     for name in ("f10.JPG", "f2.png", "._f2.png", ".trash/f1.jpg", "sub/f1.jpg", "notes.txt"):
         write(tmp_path / name, "")
     (tmp_path / "sub" / "loop").symlink_to(tmp_path)
-    assert [path.relative_to(tmp_path).as_posix() for path in find_images(tmp_path)] == [
+    assert [path.relative_to(tmp_path).as_posix() for path in files_below(tmp_path, IMAGE_SUFFIXES)] == [
         "f2.png",
         "f10.JPG",
         "sub/f1.jpg",

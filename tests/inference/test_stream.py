@@ -1,12 +1,15 @@
 """Motion mode on the situations in which gating by motion usually loses someone."""
 
+import cv2
 import numpy as np
 import pytest
 
-from core.boxes import as_boxes, share_inside
+from core.boxes import as_boxes, iou, share_inside
 from core.picture import Still
 from footage.encode import write_video
 from footage.video import Video
+from inference.card import Card
+from inference.model import Model
 from inference.settings import Mode, Settings
 from inference.stream import StreamDetector
 from tests.support.stage import ground, people_at, with_walker
@@ -116,3 +119,26 @@ def test_the_picture_may_change_size(model):
     detector.step(Still(ground(320, 240)), 0)
     picture, box = with_walker(ground(), 800, 400)
     assert len(people_at(detector.step(Still(picture), 0.1), model, box)) == 1
+
+
+class BrightBlobs:
+    """Boxes every white thing exactly, so that any error is the follower's."""
+
+    card = Card(("car",), "blobs")
+    blank_canvas = Model.blank_canvas
+
+    def run(self, canvas):
+        blobs = cv2.connectedComponentsWithStats((canvas.min(axis=2) > 240).astype(np.uint8))[2][1:]
+        return np.float32([*(blobs[:, :2] + blobs[:, 2:4] / 2).T, *blobs[:, 2:4].T, np.full(len(blobs), 0.9)])
+
+
+@pytest.mark.parametrize(("width", "height", "speed"), [(6, 14, 1), (20, 10, 6), (60, 30, 6)])
+def test_a_plain_object_with_no_pattern_to_match_keeps_box_and_id(width, height, speed):
+    detector, ids = StreamDetector(BrightBlobs(), Settings()), set()
+    for step in range(24):
+        picture, left = ground(640, 352) // 2, 100 + speed * step
+        picture[150 : 150 + height, left : left + width] = 255
+        found = detector.step(Still(picture), step / 25).above(0.5)
+        assert len(found) == 1 and iou(found.boxes, as_boxes([left, 150, left + width, 150 + height])) > 0.6
+        ids.add(int(found.tracks[0]))
+    assert len(ids) == 1

@@ -28,7 +28,7 @@ from training.starter.staging import Staged
 TRUNK = Recipe(Architecture.BASELINE, steps=4800, batch=20)
 BRANCH = Recipe(steps=1200, batch=20, tuning_rate=0.4, seed=1)
 STAGED_FROM = 3600  # The trunk's earlier steps see mosaics of snapshots alone.
-TRUNK_STAGED, BRANCH_STAGED = 0.4, 0.2  # There are few cut-outs, and more of them lowers the held-out score.
+TRUNK_STAGED, BRANCH_STAGED = 0.4, 0.2  # Shares of the crops. Cut-outs are few, and soon learnt by heart.
 CREDIT = (
     "PASCAL VOC 2007 trainval (Everingham et al.), under Flickr's terms for each image; "
     "Roboflow user farzad's vehicles and Intel's car park sample video, both CC BY 4.0"
@@ -48,7 +48,7 @@ def motorway(folder: Path) -> tuple[Sample, ...]:
 def train(plan: Plan, folder: Path, make_source: MakeSource, until: float = math.inf) -> Path:
     def report(event: dict[str, Any]) -> None:
         print(event, flush=True)
-        if event["step"] >= until:
+        if event.get("step", 0) >= until:
             (folder / STOP_NAME).touch()
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -69,6 +70,8 @@ def test_a_stopped_run_resumes_to_the_same_weights_from_its_snapshot(farwatch, c
         assert events(farwatch("train", cones, "--out", tmp_path / "halves", *arguments).out, "stopped")
     assert Model(tmp_path / "halves" / "model.onnx").card.provenance["steps"] == 1
     assert "--resume" in farwatch("train", cones, "--out", tmp_path / "halves").err
+    (tmp_path / "halves" / "stop").touch()
+    os.utime(tmp_path / "halves" / "stop", (1, 1))  # As a killed run leaves it.
     assert farwatch("train", tmp_path / "moved away", "--out", tmp_path / "halves", "--resume").status == 0
     torch.testing.assert_close(weights(tmp_path / "halves"), weights(tmp_path / "whole"))
 

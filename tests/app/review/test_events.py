@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication
 from app import library
 from app.help import DEMO_CLIP
 from app.workspace import Request
-from core.images import find_images
+from core.images import IMAGE_SUFFIXES
 from core.origin import read_origin
+from core.walking import files_below
 from footage.encode import write_video
 from footage.evidence.manifest import verify
 from footage.store import Store
@@ -197,7 +198,7 @@ def test_a_false_alarm_is_dismissed_and_its_frame_is_ready_in_label(review, scan
     best = review.triage.event.trail.best.frame
     press("F")
     until(lambda: review.shell.dataset and listed(review) == ["car", "person"])
-    (image,) = find_images(review.shell.dataset)
+    (image,) = files_below(review.shell.dataset, IMAGE_SUFFIXES)
     assert read_origin(image).frame == best
 
 
@@ -207,7 +208,7 @@ def test_a_miss_sends_the_frame_on_screen(review, paused, press, settled, until)
     settled()
     press("M")
     until(lambda: review.shell.dataset)
-    assert [read_origin(image).frame for image in find_images(review.shell.dataset)] == [7]
+    assert [read_origin(image).frame for image in files_below(review.shell.dataset, IMAGE_SUFFIXES)] == [7]
 
 
 @pytest.mark.parametrize(("command", "name"), [("export", "Evidence"), ("coverage", "Coverage")])
