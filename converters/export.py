@@ -15,9 +15,9 @@ from converters.yolo import format_row
 from core.atomic import new_folder
 from core.dataset import IGNORE_LABEL, SPLITS, Dataset, Sample
 from core.errors import FileError
-from core.images import OUTPUT_MARK
 from core.progress import Progress, counted, unwatched
 from core.text import read_bytes
+from core.walking import OUTPUT_MARK
 
 Named = list[tuple[str, Sample]]  # Each sample with its image's name in the output.
 

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"})
 MAX_PIXELS = 400_000_000
-OUTPUT_MARK = ".farwatch-output"  # Marks an export made inside its own source, which is no part of that source.
 UPRIGHT = 1  # The EXIF orientation of pixels stored as they are displayed.
 
 Image.MAX_IMAGE_PIXELS = None  # `_opened` applies our own limit, with a message that names the file.

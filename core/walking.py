@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
+OUTPUT_MARK = ".farwatch-output"  # Marks an export made inside its own source, which is no part of that source.
 _DIGITS = re.compile(r"\d+")
 
 
