@@ -20,7 +20,7 @@ from inference.stills import detect_still
 from training.model_file import rewrite_card
 from training.sources import IGNORED, Labelled
 
-USABLE_RANGE = (0.15, 0.45)  # A few easy images must not set a threshold that hides every harder object.
+USABLE_RANGE = (0.15, 0.5)  # A few easy images must not set a threshold that hides every harder object.
 
 
 def calibrate(path: Path, dataset: Dataset, seconds: float) -> None:
