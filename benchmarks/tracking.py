@@ -22,7 +22,7 @@ def record(found: Detections) -> dict[str, list[float]]:
 
 def main() -> None:
     model = Model(resolve_model())
-    tracker, detections, tracked = Tracker(model.card.confidence), [], []
+    tracker, detections, tracked = Tracker(model.card.confidence, wary=True), [], []
     with Video(PETS) as video:
         for frame in video.frames():
             found = detect_still(model, frame, Settings())

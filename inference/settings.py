@@ -22,6 +22,6 @@ class Settings:
     tile: int = 640  # The longest side of one input of the network, in pixels.
     overlap: float = 0.15  # The least share of a tile that its neighbour repeats.
     suppression: Suppression = Suppression.IOU
-    iou: float = 0.45  # Boxes that overlap more than this are one object.
+    iou: float = 0.55  # Boxes that overlap more than this are one object.
     floor: float = 0.05  # Scores below this are never reported.
     smallest: int = 12  # Height in pixels of the smallest moving thing that motion mode must notice.

@@ -21,7 +21,7 @@ class StreamDetector:
         self.mode = Mode.MOTION if settings.mode is Mode.AUTO else settings.mode
         self.moving = as_boxes([])  # What changed in the last frame.
         self._finder = MotionFinder(settings)
-        self._tracker = Tracker(model.card.confidence)
+        self._tracker = Tracker(model.card.confidence, wary=True)
         self._follower: Follower | None = None
 
     def step(self, picture: Picture, time: float) -> Detections:

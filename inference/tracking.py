@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from core.boxes import Boxes, Floats, as_boxes, centres, paired_iou, share_inside, sides
+from core.boxes import Boxes, Floats, as_boxes, centres, iou, paired_iou, share_inside, sides
 from core.detections import NO_TRACK, Detections
 
 PATIENCE_SECONDS = 3.0
 WEAKEST = 0.1
+DOUBLE = 0.25  # IoU
+STARTING_MARGIN = 1.1  # Or a sign that hovers at the confidence would be given id after id.
+SCORE_GAIN = 0.35
 # Spreads, in lengths of the object's longer side.
 POSITION_ERROR = 0.06
 STARTING_SPEED = 1.2  # A second.
@@ -39,9 +42,9 @@ Pairs = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 
 class Tracker:
-    def __init__(self, confidence: float) -> None:
-        """Detections that score at least `confidence` start tracks."""
-        self._confidence = confidence
+    def __init__(self, confidence: float, wary: bool = False) -> None:
+        """Detections that score at least `confidence` start tracks; if `wary`, only those that are clearly new."""
+        self._confidence, self._wary = confidence, wary
         self._tracks = np.zeros(0, TRACK)
         self._next_id = 1
         self._time: float | None = None
@@ -74,8 +77,15 @@ class Tracker:
         ids, scores = found.tracks.copy(), found.scores.copy()
         ids[columns], scores[columns] = self._tracks["id"][rows], self._tracks["score"][rows]
         strong[columns] = False
+        if self._wary:
+            strong[strong] = self._newcomers(found[strong], found[columns])
         ids[strong] = self._start(found[strong], time)
         return replace(found, tracks=ids, scores=scores)
+
+    def _newcomers(self, found: Detections, tracked: Detections) -> NDArray[np.bool_]:
+        """Not a second box on someone who has a track already, nor one around two of them."""
+        doubles = (iou(found.boxes, tracked.boxes) > DOUBLE) & (found.classes[:, None] == tracked.classes)
+        return np.asarray(~doubles.any(axis=1) & (found.scores >= STARTING_MARGIN * self._confidence))
 
     def _predict(self, seconds: float) -> None:
         tracks = self._tracks
@@ -115,7 +125,7 @@ class Tracker:
         tracks["variance"] -= np.stack([position * position, position * both, both * both], 1) / total[:, None]
         tracks["size"] += 0.4 * (np.maximum(sides(found.boxes), 1) - tracks["size"])
         tracks["label"] = np.where(found.scores > tracks["score"], found.classes, tracks["label"])
-        tracks["score"] += 0.5 * (found.scores - tracks["score"])
+        tracks["score"] += SCORE_GAIN * (found.scores - tracks["score"])
         tracks["seen"] = time
         tracks["hits"] += 1
         self._tracks[rows] = tracks

@@ -26,7 +26,7 @@ def report(name, truth, tracked):
     for people, found in zip(truth, tracked, strict=True):
         overlap = supervision.box_iou_batch(boxes(people), boxes(found))
         events.update(people["ids"], found["ids"], np.where(overlap >= 0.5, 1 - overlap, np.nan))
-    idf1, mota, switches = motmetrics.metrics.create().compute(events, ["idf1", "mota", "num_switches"]).iloc[0]
+    idf1, mota, switches = motmetrics.metrics.create().compute(events, metrics=["idf1", "mota", "num_switches"]).iloc[0]
     print(f"{name}: IDF1 {100 * idf1:.1f}, MOTA {100 * mota:.1f}, {switches:.0f} switches")
 
 

@@ -35,7 +35,7 @@ class FarwatchModel(DetectionModel):
         rows = rows[:, rows[4:].max(axis=0) >= self.confidence_threshold].T
         scores, classes = rows[:, 4:].max(axis=1), rows[:, 4:].argmax(axis=1)
         rectangles = np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, 2:4]]).astype(float) / scale
-        kept = cv2.dnn.NMSBoxesBatched(rectangles, scores, classes.astype(np.int32), 0, 0.45) if len(rows) else []
+        kept = cv2.dnn.NMSBoxesBatched(rectangles, scores, classes.astype(np.int32), 0, 0.55) if len(rows) else []
         self._original_predictions = [(rectangles[n], float(scores[n]), int(classes[n])) for n in kept]
 
     def _create_object_prediction_list_from_original_predictions(self, shift_amount_list=None, full_shape_list=None):

@@ -37,3 +37,10 @@ def test_someone_elsewhere_is_someone_else():
 
 def test_frames_far_apart_still_follow_someone_standing():
     assert follow([[person(50)]] * 4, fps=0.1) == [[1]] * 4
+
+
+def test_a_wary_tracker_gives_no_id_to_a_second_box_on_one_person():
+    tracker, person, double, apart = Tracker(0.4, wary=True), (10, 10, 30, 60), (14, 5, 40, 62), (90, 10, 110, 60)
+    tracker.step(Detections.of([person], [0.9], [0]), 0)
+    found = tracker.step(Detections.of([person, double, apart], [0.9, 0.7, 0.7], [0, 0, 0]), 0.1)
+    assert found.tracks.tolist() == [1, NO_TRACK, 2]
