@@ -19,11 +19,11 @@ DOUBLE = 0.25  # IoU
 STARTING_MARGIN = 1.1  # Or a sign that hovers at the confidence would be given id after id.
 SCORE_GAIN = 0.35
 # Spreads, in lengths of the object's longer side.
-POSITION_ERROR = 0.06
+POSITION_ERROR = 0.08
 STARTING_SPEED = 1.2  # A second.
 ACCELERATION = 0.35
-GATE = 3.5  # Standard deviations.
-UNMATCHED_COST = 14.0
+GATE = 3.0  # Standard deviations.
+UNMATCHED_COST = 10.0
 
 TRACK = np.dtype(
     [
@@ -158,7 +158,7 @@ def _gains(tracks: NDArray[np.void], found: Detections, apart: Floats, least_ove
     plausible = (distance < GATE**2) & (resize.min(axis=1) < 0.5) & (resize.max(axis=1) < 1)
     allowed = (overlap > least_overlap) & np.where(alike, plausible | (overlap > 0.3), overlap > 0.6)
     # A negative log likelihood, so that a track that is sure of its place wins over one that has been lost.
-    cost = np.minimum(distance, GATE**2) / 2 + np.log(spread / POSITION_ERROR**2) + 3 * resize.sum(axis=1)
+    cost = np.minimum(distance, GATE**2) / 2 + np.log(spread / POSITION_ERROR**2) + 2 * resize.sum(axis=1)
     cost += 2 * (1 - overlap) + 2 * ~alike - 2 * found.scores
     return np.where(allowed, np.maximum(UNMATCHED_COST - cost, 1e-3), 0).astype(np.float32)
 
