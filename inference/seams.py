@@ -17,7 +17,7 @@ LEAST_PART = 0.08  # A box smaller than this share of one that holds it is an ob
 
 
 def reconcile(sightings: Sightings, settings: Settings) -> tuple[Detections, Detections]:
-    """The objects, and the fragments among them that nothing completes."""
+    """The objects, and those among them that nothing saw whole."""
     found, cut = sightings.found, sightings.cut
     whole = found[~cut & ~_parts_of_larger(sightings)]
     fragments = found[cut]
@@ -25,7 +25,7 @@ def reconcile(sightings: Sightings, settings: Settings) -> tuple[Detections, Det
     fragments = fragments[~(holders & (whole.scores > 0.5 * fragments.scores[:, None])).any(axis=1)]
     mended, lone = _mended(fragments)
     doubted = replace(lone, scores=lone.scores * np.float32(LONE_FRAGMENT_WEIGHT)).above(settings.floor)
-    return suppress(Detections.joined([whole, mended, doubted]), settings), lone
+    return suppress(Detections.joined([whole, mended, doubted]), settings), Detections.joined([mended, lone])
 
 
 def _parts_of_larger(sightings: Sightings) -> NDArray[np.bool_]:

@@ -71,11 +71,11 @@ class Annotator:
         self.wait()
 
     def wait(self, condition=lambda: True):
-        """Until nothing is being opened, counted, decoded or saved."""
+        """Until nothing is being opened, counted, decoded, checked for changes or saved."""
         desk = self.desk
 
         def settled():
-            if self.space.opening.busy or self.space.saving.busy:
+            if self.space.opening.busy or self.space.saving.busy or desk._watcher.busy:
                 return False
             shown = not desk.is_open or (not desk.counting and desk.page and desk.page.image == desk.image)
             return bool(shown and condition())
