@@ -67,7 +67,7 @@ def rows(path: Path, every: int) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--every", type=int, default=5, help="of the frames of PETS")
+    parser.add_argument("--every", type=int, default=7, help="of the frames of PETS")
     every = parser.parse_args().every
     print(f"| AP50 | {' | '.join(STARTER_MODELS)} |", "|---" * (1 + len(STARTER_MODELS)) + "|", sep="\n")
     for cells in zip(*(rows(path, every) for path in STARTER_MODELS.values()), strict=True):

@@ -1,6 +1,6 @@
 """Five minutes of training on people in the `small` scene: what it gains there, and what it keeps of cars.
 
-    python -m benchmarks.tuning [--minutes 5]
+    python -m benchmarks.tuning [--minutes 5] [OPTIONS OF farwatch train]
 
 It trains on the frames before 640 and scores on those from 700. Cars are scored on the VOC images held out from the
 starter models.
@@ -40,13 +40,13 @@ def labelled_frames(folder: Path, frames: range) -> Dataset:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--minutes", default="5")
-    minutes = parser.parse_args().minutes
+    options, training_options = parser.parse_known_args()
     voc = held_out(read_dataset(DATA / "data" / "voc2007"))
     with tempfile.TemporaryDirectory() as scratch:
         labels, run = Path(scratch, "labels"), Path(scratch, "run")
         write_dataset(labelled_frames(Path(scratch, "early"), range(640)), labels, Target.VOC)
         began = time.monotonic()
-        arguments = ["train", labels, "--out", run, "--minutes", minutes]
+        arguments = ["train", labels, "--out", run, "--minutes", options.minutes, *training_options]
         subprocess.run([*own_command(), *arguments], check=True, env=os.environ | {"FARWATCH_HOME": scratch})
         print(f"wall time: {time.monotonic() - began:.0f} s")
         later = labelled_frames(Path(scratch, "late"), range(700, 795))
