@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 
@@ -17,6 +18,7 @@ from footage.recordings import Recording
 from footage.trail import MOTION
 from widgets.review.cards import Card
 from widgets.review.timeline import Lane
+from widgets.viewport import to_image
 
 FIRST_CARDS = 10
 
@@ -70,5 +72,11 @@ def _card(archive: Archive, event: Event, verdict: Verdict) -> Card:
     if len(archive.cameras) > 1:
         facts.append(recording.camera.name)
     title = "Movement" if event.label == MOTION else event.label[:1].upper() + event.label[1:]
-    crop = QImage.fromData(archive.store.crop(event.id))
+    crop = _decoded(archive.store.crop(event.id))
     return Card(event.label, f"{title} {event.id}", when, " · ".join(facts), event.note, verdict.value, crop)
+
+
+def _decoded(jpeg: bytes) -> QImage:
+    """Through OpenCV, because the packaged application leaves out Qt's JPEG plugin."""
+    rgb = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) if jpeg else None
+    return QImage() if rgb is None else to_image(np.asarray(rgb, np.uint8))
