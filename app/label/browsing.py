@@ -76,8 +76,11 @@ class Browsing:
         self._step(1)
 
     def _mark_to_do(self) -> None:
-        if self._desk.labels().state is not State.TO_DO:
+        labels = self._desk.labels()
+        if labels.state is not State.TO_DO:
             self._desk.change("Mark as to do", Labels())
+            if labels.annotations:
+                self._messages.say("Cleared this image's boxes, so it is to do again. Undo brings them back.")
 
     def _delete_image(self) -> None:
         name = self._desk.image.name

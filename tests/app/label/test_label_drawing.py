@@ -85,7 +85,9 @@ def test_a_key_in_the_middle_of_a_drag_ends_it_and_moves_nothing(user, folder, t
 def test_paste_takes_the_previous_image_until_something_is_copied(user, folder, two_boxes):
     user.press("D", "Ctrl+V", "Ctrl+V")
     assert folder.boxes("b") == [PERSON, CAR]
-    user.press("Shift+X", "A", "Tab", "Ctrl+C", "D", "Ctrl+V")
+    user.press("Shift+X")
+    assert "Undo brings them back" in user.message
+    user.press("A", "Tab", "Ctrl+C", "D", "Ctrl+V")
     assert folder.boxes("b") == [PERSON]
     user.press("Ctrl+D")
     assert len(set(folder.boxes("b"))) == 2
