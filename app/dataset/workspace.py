@@ -309,7 +309,7 @@ class DatasetWorkspace(Workspace):
         self.enable(opened and idle and not writing and bool(self._edits and self._edits.undo_title), "undo")
         self.enable(opened and idle and not writing and bool(self._edits and self._edits.redo_title), "redo")
         self.enable(opened and self.looking.current is not None, "open_image")
-        hint = "Select the wrong ones, with Ctrl or Shift for several" if self.gallery.wall.crops else ""
+        hint = "Select the wrong ones" if self.gallery.wall.crops else ""
         self.gallery.status.setText("Saving…" if not idle else f"{selected:,} selected" if selected else hint)
 
 
