@@ -22,7 +22,7 @@ SCORE_GAIN = 0.35
 POSITION_ERROR = 0.08
 STARTING_SPEED = 1.2  # A second.
 ACCELERATION = 0.35
-GATE = 3.0  # Standard deviations.
+GATE = 3.5  # Standard deviations.
 UNMATCHED_COST = 10.0
 
 TRACK = np.dtype(

@@ -31,7 +31,7 @@ def reporter(as_json: bool) -> Iterator[Callable[[Event], None]]:
                 case "warning":
                     warn(event["message"])
                 case "plan":
-                    say("Training on {train} images, checking on {val}, keeping {test} back ({device})".format(**event))
+                    say("Images: {train} to learn from, {val} to check on, {test} kept back ({device})".format(**event))
                 case "step":
                     progress(event["progress"], 1)
                 case "validation":

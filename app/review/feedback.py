@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from app.label.inbox import send_frame
 from app.review.captions import model_title
+from app.review.scanned import Scanned
 from app.workspace import Request
 from core.annotations import Proposal
 from core.dataset import Annotation
@@ -50,9 +51,12 @@ class Feedback:
         if shot is None or recording is None:
             return
         model = model_title(live.choice.model) if live else recording.model
+        marks, source = review.viewing.shown_marks, review.player.sources[-1]
+        if isinstance(source, Scanned):  # A parked car left out would be learnt as background.
+            marks += source.unshown(shot.frame.index)
         proposals = [
             Proposal(Annotation(mark.label, mark.box, model=model), mark.score)
-            for mark in review.viewing.shown_marks
+            for mark in marks
             if mark.label != MOTION and mark.track != leave_out
         ]
         self._send(recording, shot.frame.index, shot.frame.time, proposals)

@@ -209,9 +209,11 @@ def _pictures(reel: Reel, sources: Sequence[Overlays], index: int, on_show: Fram
 
 
 def _still(reel: Reel, sources: Sequence[Overlays], index: int, on_show: Frame | None, job: Job) -> Iterator[Shot]:
+    # Asked first: a cancelled job may finish this frame's analysis just after a shot without it has been made.
+    unfinished = [source for source in sources if not source.has(index)]
     yield from _pictures(reel, sources, index, on_show, job)
-    if not all(source.has(index) for source in sources):
-        if all(source.covers(index) for source in sources):
+    if unfinished:
+        if all(source.covers(index) and not source.has(index) for source in unfinished):
             job.stop.wait(SETTLE_SECONDS)
         yield analysed_shot(reel.frame(index, job.check), sources, job.check)
 

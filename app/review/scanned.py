@@ -41,12 +41,20 @@ class Scanned:
 
     def marks(self, index: int) -> tuple[Mark, ...] | None:
         now = float(self._times[index])
-        present = [event for event in self._around(now) if event.start - EDGE <= now <= event.end + EDGE]
-        present = [event for event in present if event.trail.still == self.still and not event.trail.is_hidden(now)]
+        present = self._present(now, self.still)
         if not present and now >= self.recording.scanned:
             return None
         self.classes = tuple(dict.fromkeys((*self.classes, *(event.label for event in present))))
         return tuple(self._mark(event, now) for event in present)
+
+    def unshown(self, index: int) -> tuple[Mark, ...]:
+        """What is in the frame besides: the things that never moved while events are shown, and the reverse."""
+        now = float(self._times[index])
+        return tuple(self._mark(event, now) for event in self._present(now, not self.still))
+
+    def _present(self, now: float, still: bool) -> list[Event]:
+        present = [event for event in self._around(now) if event.start - EDGE <= now <= event.end + EDGE]
+        return [event for event in present if event.trail.still == still and not event.trail.is_hidden(now)]
 
     def _around(self, now: float) -> list[Event]:
         loaded, recording, start = self._loaded, self.recording, now // WINDOW * WINDOW

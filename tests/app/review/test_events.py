@@ -16,6 +16,7 @@ from footage.encode import write_video
 from footage.evidence.manifest import verify
 from footage.store import Store
 from footage.video import Video
+from tests.footage.conftest import ColourModel, Yard
 from widgets.review.camera import CameraDialog
 from widgets.review.export import ExportDialog
 
@@ -209,6 +210,22 @@ def test_a_miss_sends_the_frame_on_screen(review, paused, press, settled, until)
     press("M")
     until(lambda: review.shell.dataset)
     assert [read_origin(image).frame for image in files_below(review.shell.dataset, IMAGE_SUFFIXES)] == [7]
+
+
+def test_a_miss_in_scan_results_proposes_the_parked_car_too(review, press, until, tmp_path, monkeypatch):
+    monkeypatch.setattr("footage.scan.run.Model", ColourModel)
+    yard, sent = Yard(tmp_path), []
+    with yard.store:
+        yard.film(8, ("car", (0, 200, 80), (8, 200, 80)), ("person", (4, 30, 200), (6, 130, 200)))
+        yard.scan()
+    monkeypatch.setattr("app.review.feedback.send_frame", lambda *given: sent.extend(given[3]))
+    review.shell.open_in("review", Request(yard.store.folder))
+    until(lambda: review.player.shot and listed(review) == ["person"])
+    review.player.pause()
+    review.player.seek(5)
+    until(lambda: [mark.label for mark in review.viewing.shown_marks] == ["person"])
+    press("M")
+    assert [proposal.annotation.label for proposal in sent] == ["person", "car"]
 
 
 @pytest.mark.parametrize(("command", "name"), [("export", "Evidence"), ("coverage", "Coverage")])
