@@ -77,7 +77,7 @@ class Observer:
         self.notes = Notes(Heat(first.size))
         self._lens = lens
         self._finder = MotionFinder(lens.settings)
-        self._thing_tracker = Tracker(MOVING_CONFIDENCE * lens.model.card.confidence)
+        self._thing_tracker = Tracker(MOVING_CONFIDENCE * lens.model.card.confidence, wary=True)
         self._change_tracker = Tracker(0.0)
         self._awake: dict[int, Tracklet] = {}
         self._unsettled: dict[int, Tracklet] = {}
