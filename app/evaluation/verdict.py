@@ -1,7 +1,7 @@
 """Whether a new model is better than the one before it, in words for someone who has never trained one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.evaluation.tables import Record, figure_text
 from converters.reports import count_of
@@ -9,6 +9,7 @@ from converters.reports import count_of
 CLEAR, LIKELY = 2.0, 1.0  # Differences in the count of mistakes, in standard deviations of chance.
 LEAST_CHANGE = 1.0  # In points of mAP.
 FEW_OBJECTS = 50
+FEWEST_IMAGES = 5  # One image's mistakes go together, and by chance four would all favour one model once in eight.
 
 
 @dataclass(frozen=True)
@@ -31,21 +32,22 @@ class Verdict:
 def judge(result: Record) -> Verdict:
     """`result` has two models: the earlier, then the new."""
     before, after = result["models"]
-    headline, trend = _conclusion(before, after)
-    if trend < 0 and 2 * result["model_labelled"].get(before["name"], 0) > result["objects"]:
-        headline, trend = "The old model made these labels, so judge on your footage", 0
     found = f"Found, of {count_of(result['objects'], 'object')}"
     changes = (
         _change(found, "tp", before, after, "Labelled objects that the model put a box on. More is better."),
         _change("False alarms", "fp", before, after, "Boxes where nothing is labelled. Fewer is better."),
         _change("Score out of 100", "map50", before, after, "mAP50: finding more, with fewer false alarms."),
     )
+    if after["trained_on"] or result["images"] < FEWEST_IMAGES:
+        unjudged = tuple(replace(change, trend=0) for change in changes)
+        return Verdict("There are too few images to tell whether it is better", 0, _basis(result), unjudged)
+    headline, trend = _conclusion(before, after)
+    if trend < 0 and 2 * result["model_labelled"].get(before["name"], 0) > result["objects"]:
+        headline, trend = "The old model made these labels, so judge on your footage", 0
     return Verdict(headline, trend, _basis(result), changes)
 
 
 def _conclusion(before: Record, after: Record) -> tuple[str, int]:
-    if after["trained_on"]:
-        return "There are too few images to tell whether it is better", 0
     if not after["objects"]:
         return "The images kept back hold nothing to find, so it could not be judged", 0
     old, new = (model["fp"] + model["fn"] for model in (before, after))
@@ -69,7 +71,9 @@ def _basis(result: Record) -> str:
     sentences = [f"Old (“{before['name']}”) and new were tried on {images} {unseen}."]
     if 2 * sum(result["model_labelled"].values()) > result["objects"]:
         sentences.append("A model made those labels, so the figures show agreement with it.")
-    if result["objects"] < FEW_OBJECTS:
+    if result["images"] < FEWEST_IMAGES:
+        sentences.append(f"It takes at least {FEWEST_IMAGES} images: compare on footage, or label more.")
+    elif result["objects"] < FEW_OBJECTS:
         sentences.append("With so few objects this is a rough guide: label more for a surer answer.")
     return " ".join(sentences)
 

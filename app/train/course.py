@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from app.train.jobs import MOST_COMPARED
 from converters.reports import count_of
 
 CHUNK = 2**18  # Bytes read at a time, so that opening a long run does not hold up the window.
@@ -72,8 +73,9 @@ class Course:
                     event.get("seconds_left"),
                 )
             case "plan":
-                kept = f"{event['val'] + event['test']:,}"
-                self.plan = f"It learns from {count_of(event['train'], 'image')}, with {kept} kept back as a check."
+                checks = f" and checks its progress on {event['val']:,}" if event["val"] else ""
+                judged = f" The verdict uses up to {min(event['test'], MOST_COMPARED)} more." if event["test"] else ""
+                self.plan = f"It learns from {count_of(event['train'], 'image')}{checks}.{judged}"
                 self.log.append("Images: {train} train, {val} val, {test} test. Device: {device}.".format(**event))
                 self.log.append(f"Classes: {', '.join(event['classes'])}.")
             case "labelled":

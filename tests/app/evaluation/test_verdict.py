@@ -3,7 +3,7 @@ import pytest
 from app.evaluation.verdict import judge
 
 
-def result(before, after, objects=100, trained_on=0, labellers=()):
+def result(before, after, objects=100, trained_on=0, labellers=(), images=10):
     """`before` and `after` are the objects found and the false alarms."""
 
     def model(name, tp, fp):
@@ -12,7 +12,7 @@ def result(before, after, objects=100, trained_on=0, labellers=()):
         return {"name": name, **counts, "f1": f1, "map50": f1, "trained_on": trained_on}
 
     models = [model("old", *before), model("new", *after)]
-    return {"images": 10, "objects": objects, "model_labelled": dict(labellers), "models": models}
+    return {"images": images, "objects": objects, "model_labelled": dict(labellers), "models": models}
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,15 @@ def test_the_headline_claims_no_more_than_the_counts_show(facts, words, trend):
     verdict = judge(facts)
     assert words in verdict.headline
     assert verdict.trend == trend
+
+
+@pytest.mark.parametrize(("before", "after"), [((80, 10), (86, 6)), ((60, 30), (90, 5)), ((90, 5), (60, 30))])
+def test_a_few_images_settle_nothing_however_crowded(before, after):
+    for images in (1, 2, 4):
+        verdict = judge(result(before, after, images=images))
+        assert "too few images to tell" in verdict.headline and "at least 5" in verdict.basis
+        assert not verdict.trend and not any(change.trend for change in verdict.changes)
+    assert judge(result(before, after, images=5)).trend
 
 
 def test_each_figure_says_which_way_is_good():

@@ -22,6 +22,19 @@ def course_of(tmp_path, *lines):
     return course
 
 
+@pytest.mark.parametrize(
+    ("val", "test", "words"),
+    [
+        (1, 2, "It learns from 12 images and checks its progress on 1. The verdict uses up to 2 more."),
+        (3, 0, "It learns from 12 images and checks its progress on 3."),
+        (0, 250, "It learns from 12 images. The verdict uses up to 100 more."),
+    ],
+)
+def test_the_plan_counts_the_verdicts_images_apart_from_those_that_check_progress(tmp_path, val, test, words):
+    plan = {"event": "plan", "train": 12, "val": val, "test": test, "classes": ["car"], "device": "cpu"}
+    assert course_of(tmp_path, json.dumps(plan), "\n").plan == words
+
+
 def test_a_line_that_is_half_written_waits_for_its_end(tmp_path):
     course = course_of(tmp_path, "3\n", step(0.5)[:20])
     assert (course.progress, list(course.log)) == (0, ["3"])
