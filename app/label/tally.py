@@ -41,7 +41,9 @@ class Tally:
         """Reads every label file, so run it off the GUI thread, and give the batches to `take`."""
         layout, batch = self._editor.layout, []
         for row, image in enumerate(self.images):
-            if (path := layout.labels.get(image)) and image not in layout.clashes:
+            if self._editor.known(image):  # Its file may have changed since, as by an edit in Dataset.
+                batch.append((row, self._editor.reread(image).state, ()))  # `take` counts the sheet's own boxes.
+            elif (path := layout.labels.get(image)) and image not in layout.clashes:
                 try:
                     names, verified = peek(path, self._editor.classes.listed)
                     state = State.VERIFIED if verified else State.DONE if names else State.EMPTY

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog
 from app.label import sheet
 from app.workspace import Request
 from converters.discover import read_dataset
+from core.annotations import State
 from core.errors import FileError
 from tests.converters.making import CAR, PERSON, boxes_of, labelled, snapshot, voc_xml, write, write_image
 from widgets.dataset.dialogs import Report
@@ -119,6 +120,27 @@ def test_label_shows_what_the_gallery_changed(folder, opened, window, qtbot, pre
     settle()
     press("Ctrl+2")
     qtbot.waitUntil(lambda: labels_in_label() == ["person"], timeout=PATIENCE)
+
+
+def test_label_counts_what_the_gallery_changed_in_an_image_not_on_show(folder, opened, window, qtbot, press, settle):
+    def counts_in_label():
+        qtbot.wait(1)
+        qtbot.waitUntil(lambda: not (label.opening.busy or desk.counting), timeout=PATIENCE)
+        return +desk.tally.class_counts, +desk.tally.counts
+
+    window.open_in("label", Request(folder, image=folder / "5.jpg"))
+    label, desk = window.current, window.current.desk
+    qtbot.waitUntil(lambda: desk.page is not None, timeout=PATIENCE)
+    desk.go(0)
+    assert counts_in_label() == ({"car": 10, "person": 4}, {State.DONE: 10})
+    wall = opened(folder).gallery.wall
+    press("3")
+    click_crop(qtbot, wall, 5)
+    press("Del")
+    settle()
+    press("Ctrl+2")
+    assert counts_in_label() == ({"car": 9, "person": 4}, {State.DONE: 9, State.EMPTY: 1})
+    assert desk.image.name == "0.jpg"
 
 
 def test_work_done_elsewhere_is_never_overwritten(folder, opened, window, qtbot, press, settle):
