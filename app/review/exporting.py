@@ -21,21 +21,29 @@ from widgets.review.export import ExportDialog
 if TYPE_CHECKING:
     from app.review.workspace import ReviewWorkspace
 
+NONE_LISTED = "No events are listed to export. If nothing was found, save a coverage report instead."
+
 
 class Exporting:
     def __init__(self, review: "ReviewWorkspace") -> None:
         self._review = review
         self._writer = review.worker("Exporting")
         review.bind(export=self._ask_for_bundle, coverage=lambda: self._ask({}))
+        review.browser.listed.connect(self._withdraw_refusal)
 
     @property
     def busy(self) -> bool:
         return self._writer.busy
 
+    def _withdraw_refusal(self) -> None:
+        listing, messages = self._review.browser.listing, self._review.shell.messages
+        if messages.text == NONE_LISTED and listing and len(listing.selection):
+            messages.clear()
+
     def _ask_for_bundle(self) -> None:
         browser = self._review.browser
         if browser.listing is None or not len(browser.listing.selection):
-            raise UserError("No events are listed to export. If nothing was found, save a coverage report instead.")
+            raise UserError(NONE_LISTED)
         ids, verdicts = browser.listing.selection.ids, browser.listing.selection.verdicts
         confirmed = ids[verdicts == VERDICTS.index(Verdict.CONFIRMED)].tolist()
         scopes = {

@@ -26,6 +26,7 @@ class Triage:
         self._review, self._browser, self._panel = review, review.browser, review.panel
         self.event: Event | None = None  # the current one, once it has been read
         self._noted: int | None = None  # the event whose note is in the field
+        self._note = ""  # that note, which the field shows only while it is enabled
         self._undoings: list[tuple[int, Callable[[], object]]] = []
         self._row = -1  # where the current event was, should it leave the list
         review.commands["zoom_to_events"].setChecked(review.preferences.get("review.zoom_to_events", True))
@@ -42,7 +43,7 @@ class Triage:
 
     def reset(self) -> None:
         self.event, self._noted, self._undoings, self._row = None, None, [], -1
-        self._panel.note.clear()
+        self._show_note("")
         self._enable()
 
     def judge(self, verdict: Verdict, advance: bool = True) -> None:
@@ -67,8 +68,13 @@ class Triage:
         archive, number, field = self._review.archive, self._noted, self._panel.note
         if archive and number is not None and field.isModified():
             field.setModified(False)
-            text = field.text().strip()
+            self._note = text = field.text().strip()
             archive.edit(lambda: archive.store.mark([number], note=text))
+
+    def _show_note(self, text: str) -> None:
+        """Never by `clear`, which Qt counts as the user's edit: it would be saved over the event's note."""
+        self._note = text
+        self._panel.note.setText(text if self._panel.note.isEnabled() else "")
 
     def _start_from_top(self) -> None:
         """If a filter hides the current event, its row means nothing in the new list."""
@@ -94,7 +100,7 @@ class Triage:
             return
         self.save_note()
         self._browser.current, self._noted, self.event = number, number, None
-        self._panel.note.clear()
+        self._show_note("")
         if (row := self._browser.row) is not None:
             self._row = row
             view.setCurrentIndex(view.cards.index(row))
@@ -114,7 +120,7 @@ class Triage:
             return
         self.event, review = event, self._review
         if not self._panel.note.isModified():
-            self._panel.note.setText(event.note)
+            self._show_note(event.note)
         review.commands["skip_idle"].setChecked(False)
         review.viewing.show_scan()
         review.navigator.set_stretch(None)
@@ -161,4 +167,8 @@ class Triage:
         row = self._browser.row
         self._row = self._row if row is None else row
         self._review.enable(row is not None, *ON_EVENT)
-        self._panel.note.setEnabled(row is not None or self._panel.note.hasFocus())
+        field = self._panel.note
+        if (usable := row is not None or field.hasFocus()) != field.isEnabled():
+            self.save_note()
+            field.setEnabled(usable)
+            self._show_note(self._note)

@@ -91,6 +91,50 @@ def test_a_note_that_is_still_being_typed_is_saved_on_closing(qtbot, review, sca
         assert store.event(number).note == "half a thought"
 
 
+def test_the_note_leaves_and_comes_back_with_its_event(qtbot, review, scan, press, until):
+    note, filters = review.panel.note, review.panel.filters
+    press("Down", "N")
+    qtbot.keyClicks(note, "red coat")
+    press("Return")
+    filters.choose_class("car")
+    until(lambda: listed(review) == ["car"])
+    assert (note.isEnabled(), note.text()) == (False, "")
+    filters.choose_class("person")
+    until(lambda: listed(review) == ["person", "person"])
+    assert (note.isEnabled(), note.text()) == (True, "red coat")
+
+
+def test_stepping_through_events_shows_each_note_and_changes_none(review, scan, press, until):
+    numbers, notes, shown = review.browser.listing.selection.ids.tolist(), ["red coat", "no lights", "runs"], []
+    with Store(scan) as store:
+        for number, note in zip(numbers, notes, strict=True):
+            store.mark([number], note=note)
+        for _ in numbers:
+            press("Down")
+            until(lambda: review.triage.event)
+            shown.append(review.panel.note.text())
+        review.save_work()
+        assert [event.note for event in store.events(numbers)] == notes
+    assert shown == notes
+
+
+def test_a_refusal_to_export_goes_once_events_are_listed_but_other_messages_stay(review, scan, until):
+    def list_stays_of(seconds, count):
+        review.panel.filters.briefest.setValue(seconds)
+        until(lambda: len(listed(review)) == count)
+
+    messages = review.shell.messages
+    list_stays_of(60, 0)
+    review.commands["export"].trigger()
+    assert "No events are listed" in messages.text
+    list_stays_of(0, 3)
+    assert not messages.text
+    list_stays_of(60, 0)
+    messages.fail("The disk is full.")
+    list_stays_of(0, 3)
+    assert messages.text == "The disk is full."
+
+
 def test_a_repeat_is_dismissed_and_brought_back(review, scan, press, until):
     press("Down", "Shift+X")
     until(lambda: listed(review) == ["car", "person"])
