@@ -7,10 +7,12 @@ import subprocess
 import sys
 
 import pytest
+from safetensors.torch import save_file
 
 from footage.encode import write_video
 from tests.converters.making import picture
 from tests.support.guessing import A, guesser, labelled
+from tests.training.teaching.conftest import detr, hub  # noqa: F401
 
 SOCKET_CALL = {"x86_64": 41, "aarch64": 198}.get(platform.machine())
 pytestmark = pytest.mark.skipif(not SOCKET_CALL, reason="the number of the socket call is not known here")
@@ -48,6 +50,7 @@ for line in '''
     export scan --out bundle
     verify bundle
     train split --out run --arch v4-tiny --from none --steps 1 --crop 64 --batch 2 --optimiser sgd
+    teach clip.mp4 --out lesson --from run/model.onnx --classes dog --minutes 0.01
     evaluate yard --model tiny.onnx
 '''.strip().splitlines():
     try:
@@ -83,7 +86,16 @@ def address():
         yield f"127.0.0.1:{server.getsockname()[1]}"
 
 
-def test_a_days_work_opens_no_connection_even_with_files_that_name_an_address(tmp_path, address):
+@pytest.fixture
+def teacher(detr, hub, address, monkeypatch):  # noqa: F811
+    """On disk, and sure of its dogs. Nothing but its being there keeps the hub's client from connecting."""
+    detr.class_labels_classifier.bias[18] = 14
+    save_file(detr.state_dict(), next(hub.rglob("*.safetensors")))
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    monkeypatch.setenv("HF_ENDPOINT", f"http://{address}")
+
+
+def test_a_days_work_opens_no_connection_even_with_files_that_name_an_address(tmp_path, address, teacher):
     yard = labelled(tmp_path / "yard", [("person", A)], count=5)
     label = yard / "0-0.xml"
     label.write_text(f'<!DOCTYPE annotation SYSTEM "http://{address}/voc.dtd">{label.read_text()}')
@@ -92,6 +104,7 @@ def test_a_days_work_opens_no_connection_even_with_files_that_name_an_address(tm
     guesser(tmp_path / "tiny.onnx", [("person", A, 0.9)])
     done = watched(A_DAYS_WORK, tmp_path)
     assert done.returncode == 0, done.stderr
+    assert (tmp_path / "lesson" / "model.onnx").exists()
     assert "visited review label dataset train" in done.stderr
 
 
