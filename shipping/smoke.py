@@ -2,7 +2,7 @@
 
     python -m shipping.smoke dist/Farwatch
 
-On Linux it also looks at the demo, so it needs an X display: run it under xvfb-run.
+On Linux it also looks at the window, so it needs an X display: run it under xvfb-run.
 """
 
 import json
@@ -12,17 +12,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from io import BytesIO
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageGrab
 
+from footage.encode import write_video
+from footage.store import Store
 from footage.video import Video
 from resources import DEMO_CLIP
+from widgets.review.cards import CROP_SIDE
 
 PROGRAM = {"win32": "farwatch-cli.exe", "darwin": "Contents/MacOS/farwatch"}.get(sys.platform, "farwatch")
 PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE")
@@ -30,6 +34,7 @@ QT_LIBRARY = re.compile(r"(?:lib)?Qt\d?([A-Z]\w*)(?:-\w+)?\.(?:so|dll|framework)
 QT_LIBRARIES = {"Core", "DBus", "Gui", "OpenGL", "OpenGLWidgets", "Svg", "WaylandClient", "Widgets", "XcbQpa"}
 PATIENCE = 300  # Seconds for any one step.
 LEAST_MATCHES = 30  # Features of the clip that must be found on the screen, all in their places.
+CARD_CORNER = 6  # Pixels of a card's picture that its rounded corners may hide.
 
 
 class Build:
@@ -62,6 +67,19 @@ class Build:
         self.run("detect", self.clip, "--mode", "tiled", "--every", 100, "--out", found, *options)
         lines = map(json.loads, found.read_text("utf-8").splitlines())
         return [[each["label"] for each in line["objects"]] for line in lines]
+
+    def watch(self, *arguments: object, until: Callable[[np.ndarray], bool], fault: str) -> None:
+        """Open the window, look at the screen in grey until it is as wanted, and close the window."""
+        deadline = time.monotonic() + PATIENCE
+        with self.running(*arguments) as window:
+            while not until(np.asarray(ImageGrab.grab().convert("L"))):
+                require(window.poll() is None, f"the window ended with status {window.returncode}")
+                require(time.monotonic() < deadline, fault)
+                time.sleep(1)
+            window.terminate()
+            require(window.wait(PATIENCE) == 0, f"the window closed with status {window.returncode}")
+        for log in self.scratch.glob("data/errors.log"):
+            require(False, f"the window logged an error:\n{log.read_text('utf-8')}")
 
 
 def require(condition: object, fault: str) -> None:
@@ -106,18 +124,34 @@ def check_demo(build: Build) -> None:
     """The clip must be on the screen, and be seen to play."""
     with Video(build.clip) as video:
         scene = cv2.cvtColor(video.frame(0).rgb, cv2.COLOR_RGB2GRAY)
-    deadline, views = time.monotonic() + PATIENCE, set[bytes]()
-    with build.running("demo") as window:
-        while len(views) < 3:
-            require(window.poll() is None, f"the demo ended with status {window.returncode}")
-            require(time.monotonic() < deadline, "the demo's clip was not seen to play")
-            time.sleep(1)
-            if view := _view_of(scene, np.asarray(ImageGrab.grab().convert("L"))):
-                views.add(view)
-        window.terminate()
-        require(window.wait(PATIENCE) == 0, f"the demo closed with status {window.returncode}")
-    for log in build.scratch.glob("data/errors.log"):
-        require(False, f"the demo logged an error:\n{log.read_text('utf-8')}")
+    views = set[bytes]()
+
+    def has_played(screen: np.ndarray) -> bool:
+        if view := _view_of(scene, screen):
+            views.add(view)
+        return len(views) >= 3
+
+    build.watch("demo", until=has_played, fault="the demo's clip was not seen to play")
+
+
+def check_cards(build: Build) -> None:
+    """An event's picture must be on the screen. Its footage is gone by then, so only its card can show it."""
+    clip, scan = build.scratch / "walk.mp4", build.scratch / "scan"
+    with Video(build.clip) as video:
+        write_video(clip, (video.frame(index).rgb for index in range(95, 110)), video.fps)
+    build.run("scan", clip, "--out", scan)
+    events = json.loads(build.run("events", scan, "--json"))
+    require(events, "the scan found no events")
+    clip.unlink()
+    with Store(scan) as store:
+        crop = Image.open(BytesIO(store.crop(events[0]["id"]))).convert("L").resize((CROP_SIDE, CROP_SIDE))
+    picture = np.asarray(crop)[CARD_CORNER:-CARD_CORNER, CARD_CORNER:-CARD_CORNER]
+
+    def shows_picture(screen: np.ndarray) -> bool:
+        """A blank patch differs from it by its variance at least."""
+        return bool(cv2.matchTemplate(screen, picture, cv2.TM_SQDIFF).min() / picture.size < picture.var() / 4)
+
+    build.watch(scan, until=shows_picture, fault="an event's card was not seen to get its picture")
 
 
 def _view_of(scene: np.ndarray, screen: np.ndarray) -> bytes | None:
@@ -136,7 +170,8 @@ def _view_of(scene: np.ndarray, screen: np.ndarray) -> bytes | None:
 
 
 def main(built: Path) -> None:
-    checks = [check_contents, check_detection, check_training, *([check_demo] if sys.platform == "linux" else [])]
+    on_screen = [check_demo, check_cards] if sys.platform == "linux" else []
+    checks = [check_contents, check_detection, check_training, *on_screen]
     with tempfile.TemporaryDirectory(prefix="moved café ", dir=built.parent) as scratch:
         moved = built.rename(Path(scratch, built.name))
         try:
