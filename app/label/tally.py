@@ -39,7 +39,7 @@ class Tally:
 
     def glances(self) -> Iterator[list[Glance]]:
         """Reads every label file, so run it off the GUI thread, and give the batches to `take`."""
-        layout, batch = self._editor.layout, []
+        layout, batch = self._editor.layout, list[Glance]()
         for row, image in enumerate(self.images):
             if self._editor.known(image):  # Its file may have changed since, as by an edit in Dataset.
                 batch.append((row, self._editor.reread(image).state, ()))  # `take` counts the sheet's own boxes.
