@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from app import library
 from core.errors import FileError, describe
+from core.folders import cache_folder
 from inference.card import Card
 from inference.model import Model
 from resources import STARTER_MODELS
@@ -57,20 +58,25 @@ class Entry:
 
 
 def entries() -> list[Entry]:
-    return [entry(name) for name in library.model_names()]
+    default = library.default_model()
+    return [_entry(name, file, default) for name, file in library.model_files().items()]
 
 
 def entry(name: str) -> Entry:
-    file = library.resolve_model(name)
+    return _entry(name, library.resolve_model(name), library.default_model())
+
+
+def _entry(name: str, file: Path, default: str) -> Entry:
     stored = library.read_record(file.with_name(ENTRY_NAME))
     origin = "starter" if name in STARTER_MODELS else str(stored.get("origin", "imported"))
     card, fault, scores = None, "", []
     try:
-        card, scores = _card(file, _digest(file)), _scores(_scores_file(file))
+        digest = _digest(file)
+        card, scores = _card(file, digest), _scores(_scores_file(digest))
     except (FileError, OSError) as error:
         fault = describe(error)
     added, source = (str(stored.get(key, "")) for key in ("added", "source"))
-    return Entry(name, file, name == library.default_model(), origin, added, source, card, fault, scores)
+    return Entry(name, file, name == default, origin, added, source, card, fault, scores)
 
 
 def make_default(name: str) -> None:
@@ -102,10 +108,11 @@ def add_run(folder: Path) -> str:
 
 def note_scores(result: Mapping[str, Any]) -> None:
     """Remember an evaluation's headline figures for those of its models that are in the library."""
-    known = {_scores_file(path) for path in library.model_files().values() if path.is_file()}
+    known = {_digest(path) for path in library.model_files().values() if path.is_file()}
     subject = {key: result[key] for key in ("dataset", "split", "images", "settings")}
     for model in result["models"]:
-        if (path := _scores_file(Path(model["file"]))) in known:
+        if (digest := _digest(Path(model["file"]))) in known:
+            path = _scores_file(digest)
             new = subject | {"date": result["date"]} | {key: model[key] for key in SCORE_KEYS}
             others = [old for old in _scores(path) if any(old[key] != value for key, value in subject.items())]
             library.write_record(path, {"scores": [new, *others][:MOST_SCORES]})
@@ -114,13 +121,22 @@ def note_scores(result: Mapping[str, Any]) -> None:
 def _enter(file: Path, name: str, facts: dict[str, Any]) -> str:
     added = datetime.now().astimezone().isoformat(timespec="seconds")
     library.write_record(library.store(file, name).with_name(ENTRY_NAME), facts | {"added": added})
+    entry(name)  # This caches its card, so that no listing has to load it.
     return name
 
 
-@lru_cache(256)
 def _card(file: Path, digest: str) -> Card:
-    """Loading a model is slow, and the window lists them all often. `digest` tells when the file has changed."""
-    return Model(file, threads=1).card
+    """Loading a model is slow, so its card is cached by content. A cache that cannot be used only costs that time."""
+    with suppress(FileError, OSError):
+        return Card.from_metadata(library.read_record(_card_file(digest)), file)
+    card = Model(file, threads=1).card
+    with suppress(FileError, OSError):
+        library.write_record(_card_file(digest), card.metadata())
+    return card
+
+
+def _card_file(digest: str) -> Path:
+    return cache_folder() / "cards" / f"{digest}.json"
 
 
 def _scores(path: Path) -> list[dict[str, Any]]:
@@ -130,9 +146,9 @@ def _scores(path: Path) -> list[dict[str, Any]]:
     return [row for row in rows if isinstance(row, dict) and needed <= row.keys()]
 
 
-def _scores_file(model: Path) -> Path:
+def _scores_file(digest: str) -> Path:
     """Named by content, so that scores follow a renamed model and never pass to one that takes its place."""
-    return library.library_folder() / ".scores" / f"{_digest(model)}.json"
+    return library.library_folder() / ".scores" / f"{digest}.json"
 
 
 def _digest(path: Path) -> str:

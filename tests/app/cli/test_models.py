@@ -3,6 +3,7 @@ import json
 import pytest
 
 from app import catalogue, library
+from core.folders import cache_folder
 from tests.support.guessing import A, B, guesser, labelled
 
 
@@ -31,6 +32,17 @@ def test_an_import_is_listed_and_usable_by_name_but_is_not_the_default(farwatch,
     assert farwatch("evaluate", data, "--model", "Gate").status == 0
     assert models().splitlines()[-1].split()[-2:] == ["data", "50.5"]
     assert "Data: the gate" in models("show", "gate")
+
+
+def test_a_model_is_loaded_for_its_card_once_and_again_only_if_it_or_the_cache_changes(models, gate, monkeypatch):
+    loaded, load = [], catalogue.Model
+    monkeypatch.setattr(catalogue, "Model", lambda file, **options: loaded.append(file) or load(file, **options))
+    assert models("show", "gate", "--json")["provenance"] == {"data": "the gate"} and not loaded
+    guesser(library.resolve_model("gate"), [("car", A, 0.9)], provenance={"data": "the yard"})
+    assert models("show", "gate", "--json")["provenance"] == {"data": "the yard"} and len(loaded) == 1
+    for card in (cache_folder() / "cards").iterdir():
+        card.write_text('{"farwatch": 7}')
+    assert models("show", "gate", "--json")["provenance"] == {"data": "the yard"} and len(loaded) == 2
 
 
 def test_the_default_changes_when_asked_and_changes_back(farwatch, models, gate):
