@@ -10,7 +10,7 @@ from footage.clock import ABUTS
 from footage.events import SpanKind
 from footage.periods import Moment, wall_periods
 from footage.recordings import Recording
-from footage.spans import Span, limited, merged, total, uncovered
+from footage.spans import Span, limited, merged, total, uncovered, without
 from footage.store import Store
 from footage.video import damage_notes
 
@@ -111,16 +111,12 @@ def _of_camera(store: Store, recordings: list[Recording], since: Moment | None, 
         for kind, own in (*spans.items(), (None, [(each.scanned, each.duration)])):
             found[kind] += [(each.start + start, each.start + end) for start, end in own]
     sound += set(uncovered(((each.start, each.end) for each in recordings), whole)) - set(gaps_between(recordings))
-    taken, lists = merged(sound), []
+    sound = merged(sound)
+    taken, lists = sound, []
     for spans_of_kind in (found[None], found[SpanKind.DAMAGE], found[SpanKind.BLIND], periods):
-        own = [
-            part
-            for period in periods
-            for span in merged(limited(spans_of_kind, period))
-            for part in uncovered(taken, span)
-        ]
+        own = [part for period in periods for part in without(limited(spans_of_kind, period), taken)]
         lists.append([span for span in own if span[1] - span[0] > 1e-3])
         taken = merged(taken + own)
     unscanned, damage, blind, gaps = lists
-    examined = [span for period in periods for span in limited(merged(sound), period)]
+    examined = [span for period in periods for span in limited(sound, period)]
     return Coverage(camera, recordings, periods, examined, gaps, unscanned, damage, blind)

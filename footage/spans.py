@@ -1,6 +1,8 @@
 """Stretches of time, as (start, end) in seconds."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 Span = tuple[float, float]
 
@@ -23,6 +25,15 @@ def limited(spans: Iterable[Span], to: Span) -> list[Span]:
 def uncovered(spans: Iterable[Span], whole: Span) -> list[Span]:
     edges = [whole[0], *(edge for span in merged(limited(spans, whole)) for edge in span), whole[1]]
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if end > start]
+
+
+def without(spans: Iterable[Span], taken: Sequence[Span]) -> list[Span]:
+    """The parts of `spans` outside `taken`, which must be merged."""
+    parts = []
+    for start, end in merged(spans):
+        first, last = bisect_right(taken, start, key=itemgetter(1)), bisect_left(taken, end, key=itemgetter(0))
+        parts += uncovered(taken[first:last], (start, end))
+    return parts
 
 
 def total(spans: Iterable[Span]) -> float:
