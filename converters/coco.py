@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -70,20 +71,27 @@ def read_coco(path: Path, catalogue: Catalogue, progress: Progress) -> None:
 def coco_bytes(classes: Sequence[str], named: Sequence[tuple[str, Sample]]) -> bytes:
     """`named` holds each image's file name with its sample. Category ids count from 1."""
     ids = {name: index for index, name in enumerate(classes, 1)}
-    images = []
-    records: list[dict[str, Any]] = []
-    for image_id, (name, sample) in enumerate(named, 1):
-        images.append({"id": image_id, "file_name": name, "width": sample.size[0], "height": sample.size[1]})
+    categories = [{"id": index, "name": name, "supercategory": ""} for name, index in ids.items()]
+    images = [
+        {"id": image_id, "file_name": name, "width": sample.size[0], "height": sample.size[1]}
+        for image_id, (name, sample) in enumerate(named, 1)
+    ]
+    head = json.dumps({"info": {}, "licenses": [], "categories": categories, "images": images}).removesuffix("}")
+    # Each record becomes text as it is made: held as dictionaries, they would outweigh the dataset itself.
+    records = (json.dumps(record).encode() for record in _records(ids, named))
+    return b'%s, "annotations": [%s]}' % (head.encode(), b", ".join(records))
+
+
+def _records(ids: dict[str, int], named: Sequence[tuple[str, Sample]]) -> Iterator[dict[str, Any]]:
+    numbers = count(1)
+    for image_id, (_, sample) in enumerate(named, 1):
         for item in sample.annotations:
             x1, y1, x2, y2 = item.box
             box = [round(value, 4) for value in (x1, y1, x2 - x1, y2 - y1)]
-            record = {"id": len(records) + 1, "image_id": image_id, "category_id": ids[item.label], "bbox": box}
+            record = {"id": next(numbers), "image_id": image_id, "category_id": ids[item.label], "bbox": box}
             record |= {"area": round(box[2] * box[3], 4), "iscrowd": int(item.ignore), "segmentation": []}
             marks = {key: value for key, value in (("difficult", item.difficult), ("model", item.model)) if value}
-            records.append(record | ({"attributes": marks} if marks else {}))
-    categories = [{"id": index, "name": name, "supercategory": ""} for name, index in ids.items()]
-    content = {"info": {}, "licenses": [], "categories": categories, "images": images, "annotations": records}
-    return json.dumps(content).encode()
+            yield record | ({"attributes": marks} if marks else {})
 
 
 def _load(path: Path) -> dict[str, Any]:
