@@ -110,10 +110,14 @@ class MainWindow(QMainWindow):
             workspace.attempt(workspace.save_work)
         self.preferences.save()
 
-    def save_labels(self) -> None:
-        """Before the dataset is read. `save_work` would also wait for Review's archive, which may be busy."""
-        if label := self.workspaces.get("label"):
-            label.attempt(label.save_work)
+    @property
+    def has_unsaved_labels(self) -> bool:
+        return any(workspace.has_unsaved_labels for workspace in self.workspaces.values())
+
+    def wait_for_labels(self) -> None:
+        """For a worker, before it reads or edits the dataset: Label may have thousands of files still to write."""
+        for workspace in list(self.workspaces.values()):
+            workspace.wait_for_labels()
 
     def shut_down(self) -> None:
         for workspace in self.workspaces.values():

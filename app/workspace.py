@@ -61,6 +61,13 @@ class Workspace(QWidget):
     def save_work(self) -> None:
         """Write whatever is unsaved, now. Called before closing, and after an unexpected error."""
 
+    @property
+    def has_unsaved_labels(self) -> bool:
+        return False
+
+    def wait_for_labels(self) -> None:
+        """Return once its edits to label files have been written, or have failed. Called off the GUI thread."""
+
     def may_close(self) -> bool:
         """False keeps the window open, after asking the user."""
         return True

@@ -44,13 +44,13 @@ def read_dataset(
 ) -> Dataset:
     """`path` is a folder, a COCO or CVAT file, or a data.yaml. Only images that look cut short are decoded.
 
-    Boxes that are the same as in an `earlier` reading are shared with it, so as not to be in memory twice.
+    Paths and boxes that are the same as in an `earlier` reading are shared with it, so as not to be in memory twice.
     """
     if not path.exists():
         raise FileError(path, "no such file or folder")
     if path.is_file() and is_yaml(path.name):
         class_file = class_file or path
-    layout = survey(dataset_folder(path), images, save_folder)
+    layout = survey(dataset_folder(path), images, save_folder, earlier)
     job = _Job(layout, class_file, wrong_size, progress)
     reading = Reading(earlier=earlier or {})
     for error in layout.unreadable:
@@ -63,7 +63,8 @@ def read_dataset(
     samples = with_own_split(reading.samples, layout, reading.problems)
     used = {item.label for sample in samples for item in sample.annotations}
     classes = [name for name in dict.fromkeys([*reading.classes, *sorted(used)]) if name != IGNORE_LABEL]
-    seen = {sample.image for sample in samples} | {problem.image for problem in reading.problems if problem.error}
+    seen = {problem.image for problem in reading.problems if problem.error}
+    seen.update(sample.image for sample in samples)
     unlabelled = tuple(image for image in layout.images if image not in seen)
     problems = tuple(reading.problems)
     return Dataset(layout.root, tuple(classes), tuple(samples), kind, problems, unlabelled, +reading.unread)

@@ -4,10 +4,12 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
+from core.dataset import Sample
 from core.errors import FileError
 from core.images import is_image_name
 from core.walking import natural_key, walk
@@ -53,8 +55,16 @@ class Layout:
         return {image: other for image in unlabelled if (other := others.get(stem_key(image.name)))}
 
 
-def survey(path: Path, images: Path | None = None, save_folder: Path | None = None) -> Layout:
-    """Pair what is in the folder `path`. Either its images or its labels may be said to lie elsewhere."""
+def survey(
+    path: Path,
+    images: Path | None = None,
+    save_folder: Path | None = None,
+    earlier: Mapping[Path, Sample] | None = None,
+) -> Layout:
+    """Pair what is in the folder `path`. Either its images or its labels may be said to lie elsewhere.
+
+    A path that an `earlier` sample has already is shared with it: a sample's two weigh as much as five boxes.
+    """
     root = Path(os.path.normpath(path.absolute()))
     for folder in (root, images):
         if folder and not folder.is_dir():
@@ -70,12 +80,9 @@ def survey(path: Path, images: Path | None = None, save_folder: Path | None = No
         pictures = image_listing(listed(_beside(root, IMAGE_FOLDERS, any_sibling=True)))
     save_folder = save_folder and save_folder.absolute()
     label_files = listed(save_folder) if save_folder else files | listed(_beside(root, LABEL_FOLDERS))
-    stems = {stem_key(name) for names in pictures.values() for name in names}
-    xml, text = (_label_listing(label_files, suffix, stems) for suffix in (".xml", ".txt"))
-    is_yolo = _is_yolo(xml, text, stems, label_files)
-    layout = Layout(root, ".txt" if is_yolo else ".xml", files | label_files, save_folder, unreadable)
-    layout.other_format = xml if is_yolo else text
-    _Pairing(layout, pictures, text if is_yolo else xml).run()
+    suffix, labels, other_format = _by_format(label_files, pictures)
+    layout = Layout(root, suffix, files | label_files, save_folder, unreadable, other_format)
+    _Pairing(layout, pictures, labels, earlier or {}).run()
     return layout
 
 
@@ -111,6 +118,13 @@ def _beside(root: Path, names: Iterable[str], any_sibling: bool = False) -> Path
     return None
 
 
+def _by_format(files: Listing, pictures: Listing) -> tuple[str, Stems, Stems]:
+    """The suffix of the dataset's label files, those files, and the ones with the other suffix."""
+    stems = {stem_key(name) for names in pictures.values() for name in names}
+    xml, text = (_label_listing(files, suffix, stems) for suffix in (".xml", ".txt"))
+    return (".txt", text, xml) if _is_yolo(xml, text, stems, files) else (".xml", xml, text)
+
+
 def _label_listing(files: Listing, suffix: str, stems: set[str]) -> Stems:
     """Some tools name the labels of frame.jpg frame.jpg.xml."""
 
@@ -142,8 +156,9 @@ def place_of(folder: Path) -> tuple[str, ...]:
 
 
 class _Pairing:
-    def __init__(self, layout: Layout, pictures: Listing, labels: Stems) -> None:
+    def __init__(self, layout: Layout, pictures: Listing, labels: Stems, earlier: Mapping[Path, Sample]) -> None:
         self.layout = layout
+        self.earlier = earlier
         self.pictures = pictures
         self.save_folder = layout.save_folder
         self.stems = labels
@@ -151,6 +166,8 @@ class _Pairing:
         for folder in labels:
             self.by_place[place_of(folder)].append(folder)
         self.used: dict[Path, set[str]] = defaultdict(set)
+        self.claims: dict[Path, dict[str, Path]] = defaultdict(dict)  # label folder -> stem -> its first image
+        self.rivals: dict[Path, list[Path]] = defaultdict(list)  # that image -> the others that want its label file
 
     def run(self) -> None:
         counterparts = {folder: self._counterparts(folder) for folder in self.pictures}
@@ -161,15 +178,13 @@ class _Pairing:
             if folder == self.save_folder or folder not in taken:
                 for stem in stems:
                     loose[stem].append(folder)
-        claims: dict[object, list[Path]] = defaultdict(list)
         for folder, names in self.pictures.items():
-            self._pair_folder(folder, names, counterparts[folder], loose, claims)
-        for images in claims.values():
-            if len(images) > 1:
-                self.layout.clashes.update(dict.fromkeys(images, tuple(images)))
+            self._pair_folder(folder, names, counterparts[folder], loose)
+        for first, others in self.rivals.items():
+            self.layout.clashes.update(dict.fromkeys((first, *others), (first, *others)))
         for folder in self.stems:
-            found = {name for name in self.layout.files[folder] if name[-4:].lower() == self.layout.suffix}
-            unused = sorted(found - self.used[folder], key=natural_key)
+            found = (name for name in self.layout.files[folder] if name[-4:].lower() == self.layout.suffix)
+            unused = sorted(filterfalse(self.used[folder].__contains__, found), key=natural_key)
             self.layout.orphans += [folder / name for name in unused if not _NOT_LABELS.fullmatch(name)]
 
     def _counterparts(self, folder: Path) -> list[Path]:
@@ -179,27 +194,26 @@ class _Pairing:
         return sorted(self.by_place.get(place_of(folder), []), key=lambda other: other != folder)
 
     def _pair_folder(
-        self,
-        folder: Path,
-        names: list[str],
-        counterparts: list[Path],
-        loose: dict[str, list[Path]],
-        claims: dict[object, list[Path]],
+        self, folder: Path, names: list[str], counterparts: list[Path], loose: dict[str, list[Path]]
     ) -> None:
         near = [(other, self.stems[other]) for other in counterparts]
         homes: Counter[Path] = Counter()
         for name in names:
             image, stem = folder / name, stem_key(name)
+            if known := self.earlier.get(image):
+                image = known.image
             self.layout.images.append(image)
             home = next((other for other, stems in near if stem in stems), None)
             if home is None and stem in loose:
                 home = self._likeliest(loose[stem], folder)
             if home is not None:
                 label = self.stems[home][stem]
-                self.layout.labels[image] = home / label
+                path = home / label
+                self.layout.labels[image] = known.label_file if known and known.label_file == path else path
                 self.used[home].add(label)
                 homes[home] += 1
-            claims[home or folder, stem].append(image)
+            if (first := self.claims[home or folder].setdefault(stem, image)) is not image:
+                self.rivals[first].append(image)
         usual = homes.most_common(1)[0][0] if homes else None
         self.layout.label_folders[folder] = self._new_home(folder, usual)
 

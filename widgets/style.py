@@ -2,6 +2,7 @@
 
 from functools import cache
 from html import escape
+from typing import Any
 
 import qtawesome
 from PySide6.QtGui import QColor, QFont, QIcon
@@ -69,8 +70,16 @@ def icon(name: str, tone: str = "text") -> QIcon:
     plain, checked = _COLOURS[tone], _COLOURS["accent" if tone == "text" else tone]
     disabled = dict.fromkeys(("color_disabled", "color_on_disabled", "color_off_disabled"), _COLOURS["faint"])
     on = dict.fromkeys(("color_on", "color_on_active", "color_on_selected"), checked)
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=plain, **on, **disabled)
+    made: QIcon = _icon_font().icon(f"mdi6.{name}", color=plain, **on, **disabled)
     return made
+
+
+@cache
+def _icon_font() -> Any:
+    """Left to itself, QtAwesome loads every one of its dozen fonts, which takes 16 MB."""
+    _, files = qtawesome.get_fonts_info()
+    (file,) = (name for name in files if name.startswith("materialdesignicons6"))
+    return qtawesome.IconicFont(("mdi6", file, file.replace("webfont", "webfont-charmap").replace(".ttf", ".json")))
 
 
 def font(pixels: int, bold: bool = False) -> QFont:

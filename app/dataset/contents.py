@@ -9,7 +9,7 @@ from statistics import median
 from app.label.places import recall
 from app.settings import Preferences
 from app.workspace import Request
-from converters.check import box_problems, worst_first
+from converters.check import box_problems, check_dataset, worst_first
 from converters.discover import read_dataset
 from core.annotations import Labels
 from core.boxes import Box
@@ -57,6 +57,13 @@ class Contents:
     @staticmethod
     def of(dataset: Dataset) -> "Contents":
         return Contents(dataset, Figures.of(dataset), {sample.image: sample for sample in dataset.samples})
+
+    def checked(self, progress: Progress) -> "Contents":
+        """With the check's findings, and without any image that it could not decode."""
+        dataset = check_dataset(self.dataset, progress)
+        if len(dataset.samples) == len(self.samples):
+            return replace(self, dataset=replace(self.dataset, problems=dataset.problems))
+        return Contents.of(dataset)
 
     def crops(self, label: str, order: str) -> list[Crop]:
         crops = [

@@ -1,6 +1,6 @@
 """Relabelling and deleting from the gallery, through Label's editor. An edit is saved whole, or taken back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from app.dataset.contents import Source
@@ -8,6 +8,7 @@ from app.label.editor import Editor
 from converters.discover import dataset_folder
 from converters.layout import survey
 from core.annotations import Labels
+from core.dataset import Sample
 from core.errors import UserError
 from widgets.wall import Crop
 
@@ -20,6 +21,7 @@ class Edits:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._editor: Editor | None = None
+        self.shown: Mapping[Path, Sample] = {}  # by image; the editor shares their paths
 
     @property
     def undo_title(self) -> str:
@@ -45,7 +47,7 @@ class Edits:
         """Label may have added images or classes since the last edit."""
         source = self._source
         class_file = source.class_file or (source.path if source.path.is_file() else None)
-        fresh = Editor(survey(dataset_folder(source.path), source.images, source.save_folder), class_file)
+        fresh = Editor(survey(dataset_folder(source.path), source.images, source.save_folder, self.shown), class_file)
         if not (self._editor and self._editor.continue_with(fresh)):
             self._editor = fresh
         return self._editor

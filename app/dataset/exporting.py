@@ -66,7 +66,7 @@ class Exporting:
 
     def _run(self, source: Source, out: Path, write: Callable[[Dataset, Job], _Outcome]) -> None:
         def work(job: Job) -> _Outcome:
-            dataset = source.read(job.report, self._workspace.contents)  # As it is on disk now, not as it was shown.
+            dataset = self._workspace.read_afresh(source, job)  # As it is on disk now, not as it was shown.
             require_samples(dataset)
             return write(dataset, job)
 

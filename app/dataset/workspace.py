@@ -19,7 +19,7 @@ from app.label.editor import EDITABLE_FORMATS
 from app.label.places import recall
 from app.workers import Job
 from app.workspace import Request, Workspace
-from converters.check import check_dataset, worst_first
+from converters.check import worst_first
 from converters.discover import FORMAT_NAMES, require_samples
 from converters.reports import count_of
 from core.dataset import Dataset
@@ -164,20 +164,24 @@ class DatasetWorkspace(Workspace):
         known = self._as_read if self.checked else None
 
         def work(job: Job) -> Contents | None:
-            dataset = source.read(job.report, self.contents)
+            dataset = self.read_afresh(source, job)
             if dataset == known:
                 return None
             if not (dataset.problems or dataset.unlabelled):
                 require_samples(dataset)
-            job.call(self._show_read, dataset, Contents.of(replace(dataset, problems=worst_first(dataset.problems))))
-            return Contents.of(check_dataset(dataset, job.report))
+            contents = Contents.of(replace(dataset, problems=worst_first(dataset.problems)))
+            job.call(self._show_read, dataset, contents)
+            return contents.checked(job.report)
 
         def done(contents: Contents | None) -> None:
             if contents:
                 self._show(contents, checked=True)
 
-        self.shell.save_labels()
         self.reader.run(work, done, self._show_failure)
+
+    def read_afresh(self, source: Source, job: Job) -> Dataset:
+        self.shell.wait_for_labels()
+        return source.read(job.report, self.contents)
 
     def _show_read(self, dataset: Dataset, contents: Contents) -> None:
         first_sight = self.contents is None
@@ -247,6 +251,11 @@ class DatasetWorkspace(Workspace):
         if not (edits and contents):
             return
 
+        def work(_: Job) -> Contents:
+            self.shell.wait_for_labels()
+            edits.shown = contents.samples
+            return contents.edited(change(edits))
+
         def done(edited: Contents) -> None:
             self.gallery.wall.clearSelection()
             self._show(edited, checked)
@@ -259,7 +268,7 @@ class DatasetWorkspace(Workspace):
 
         self.reader.cancel()  # What it is reading is about to be out of date.
         self._as_read = None
-        self.editor.run(lambda _: contents.edited(change(edits)), done, failed)
+        self.editor.run(work, done, failed)
 
     # Going elsewhere
 

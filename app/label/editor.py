@@ -277,18 +277,26 @@ class Editor:
         return bool(self._unsaved) or self.classes.changed
 
     def save(self) -> list[FileError]:
-        """Write what is unsaved, and return why any of it still is. An edit made meanwhile goes to the front."""
+        """Write what is unsaved, and return why any of it still is. An edit made meanwhile goes to the front.
+
+        Threads that save at once share the files between them, and each hears of every failure.
+        """
         failures = [self._save_classes()]
         with self._lock:
             self._queue = dict(self._unsaved)
-        while sheet := self._next_to_save():
-            failures.append(self._save_sheet(sheet))
-        with self._saving:  # Another thread may have taken the last one, and still be writing it.
-            return list({failure.path: failure for failure in failures if failure}.values())
+        while self._save_next():
+            pass
+        failures += [sheet.failure for sheet in reversed(self.unsaved)]
+        return list({failure.path: failure for failure in failures if failure}.values())
 
-    def _next_to_save(self) -> Sheet | None:
-        with self._lock:
-            return self._queue.popitem()[1] if self._queue else None
+    def _save_next(self) -> bool:
+        with self._saving:  # So that nobody finds the queue empty while its last file is still being written.
+            with self._lock:
+                if not self._queue:
+                    return False
+                sheet = self._queue.popitem()[1]
+            self._save_sheet(sheet)
+        return True
 
     def _save_classes(self) -> FileError | None:
         with self._saving:
@@ -300,10 +308,10 @@ class Editor:
                 return _unwritable(self.classes.listed.path, error)
         return None
 
-    def _save_sheet(self, sheet: Sheet) -> FileError | None:
+    def _save_sheet(self, sheet: Sheet) -> None:
         with self._saving:
             if self._unsaved.get(sheet.image) is not sheet:
-                return None
+                return
             try:
                 if gone := self._folders.missing_for(sheet.path):
                     raise gone
@@ -311,7 +319,7 @@ class Editor:
                 sheet.write(content)
             except (UserError, OSError) as error:
                 sheet.failure = _unwritable(sheet.path, error)
-                return sheet.failure
+                return
             with self._lock:
                 sheet.saved_revision, sheet.failure = revision, None
                 if content is not None:
@@ -319,7 +327,6 @@ class Editor:
                     self._folders.add(sheet.path.parent)
                 if not sheet.unsaved:
                     self._unsaved.pop(sheet.image, None)
-        return None
 
     def _ready_to_write(self, sheet: Sheet) -> tuple[int, bytes | None]:
         """A YOLO file can be written only once the class list on disk has settled its ids."""

@@ -81,8 +81,11 @@ class Opening:
         return self.place.folder if self.place and is_here else file.parent
 
     def _load(self, place: Place, target: Path | None = None, box: Box | None = None) -> None:
-        self._workspace.saving.save_now()
-        self._worker.run(lambda _: _survey(place, target), partial(self._show, target, box))
+        def work(_: object) -> Opened:
+            self._workspace.saving.wait()
+            return _survey(place, target)
+
+        self._worker.run(work, partial(self._show, target, box))
 
     def _show(self, target: Path | None, box: Box | None, opened: Opened) -> None:
         self._take(target, opened)

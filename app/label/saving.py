@@ -32,6 +32,7 @@ class Saving:
         self._workspace, self._desk = workspace, workspace.desk
         self._failures: list[FileError] = []
         self._edited_meanwhile = False
+        self._asked = False  # The user is waiting to hear that everything is saved.
         self._saver = workspace.worker()
         self._rescaler = workspace.worker("Looking for wrong sizes")
         self._desk.edited.connect(self.save_soon)
@@ -51,7 +52,13 @@ class Saving:
             editor = self._desk.editor
             self._saver.run(lambda _: editor.save(), self._saved)
 
+    def wait(self) -> None:
+        """Until the disk has every edit that it will take. For a worker that is about to read the label files."""
+        if self._desk.is_open:
+            self._desk.editor.save()
+
     def save_now(self) -> None:
+        """This holds up the window, for seconds after a class is renamed in a large folder."""
         self._saver.cancel()
         self._edited_meanwhile = False
         if self._desk.is_open:
@@ -169,12 +176,11 @@ class Saving:
         return True
 
     def _save_and_say(self) -> None:
-        self.save_now()
-        if not self._failures:
-            self._workspace.shell.messages.say("Everything is saved. Each edit is saved as you make it.")
+        self._asked = True
+        self.save_soon()
 
     def _look_round(self) -> None:
-        if self._desk.is_open and self._desk.editor.has_unsaved:
+        if self._desk.is_open and (self._desk.editor.has_unsaved or self._failures):  # `wait` may have mended them.
             self.save_soon()
         if self._desk.is_open and self._workspace.isVisible():
             self._desk.look_for_changes()
@@ -193,3 +199,7 @@ class Saving:
         self.show()
         if self._edited_meanwhile:
             self.save_soon()
+        elif self._asked:
+            self._asked = False
+            if not failures:
+                self._workspace.shell.messages.say("Everything is saved. Each edit is saved as you make it.")

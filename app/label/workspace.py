@@ -89,10 +89,16 @@ class LabelWorkspace(Workspace):
     def left(self) -> None:
         if self.shell.messages.level == "warning":  # Advice on labelling would only puzzle elsewhere.
             self.shell.messages.clear()
-        self.saving.save_now()
 
     def save_work(self) -> None:
         self.saving.save_now()
+
+    @property
+    def has_unsaved_labels(self) -> bool:
+        return self.desk.is_open and self.desk.editor.has_unsaved
+
+    def wait_for_labels(self) -> None:
+        self.saving.wait()
 
     def may_close(self) -> bool:
         return self.saving.may_leave()

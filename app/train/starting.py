@@ -1,6 +1,7 @@
 """Follows the open dataset, and starts jobs: training on it, scoring on it, or teaching from a video."""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from app.label.places import last_folder
 from app.planning import require_training
 from app.train import advanced
 from app.train.jobs import Kind
+from app.workers import Job
 from app.workspace import Request
 from converters.reports import count_of
 from core.dataset import Dataset
@@ -101,8 +103,11 @@ class Starting:
             self._panel.show_dataset(source.path.name, summary)
             self._set_usable(usable)
 
-        self._shell.save_labels()
-        self._reader.run(lambda job: _summary(source.read(job.report)), lambda found: show(*found), show)
+        def count(job: Job) -> tuple[str, bool]:
+            self._shell.wait_for_labels()
+            return _summary(source.read(job.report))
+
+        self._reader.run(count, lambda found: show(*found), show)
 
     def _set_usable(self, usable: bool) -> None:
         self._workspace.enable(usable, "evaluate")
@@ -111,10 +116,14 @@ class Starting:
     def _start_on_dataset(self, kind: Kind, options: list[str], scoring: list[str] | None = None) -> None:
         if not self.source:
             raise UserError("Open a dataset first.")
-        self._shell.save_labels()
         places = {"labels": self.source.save_folder, "classes": self.source.class_file}
         options = options + [f"--{name}={path.absolute()}" for name, path in places.items() if path]
-        self._workspace.runs.start(kind, self.source.path, options, scoring or [])
+        start = partial(self._workspace.runs.start, kind, self.source.path, options, scoring or [])
+        if self._shell.has_unsaved_labels:
+            waiter = self._workspace.worker("Saving the labels")  # Its own, so that a second job does not cancel it.
+            waiter.run(lambda _: self._shell.wait_for_labels(), lambda _: self._workspace.attempt(start))
+        else:
+            start()
 
     def _choose_dataset(self) -> None:
         if folder := self._workspace.ask_folder("Open a dataset"):

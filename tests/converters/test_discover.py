@@ -154,6 +154,15 @@ def test_a_second_reading_shares_the_boxes_that_have_not_changed(tmp_path):
     write(tmp_path / "b.xml", voc_xml(CAR))
     second = read_dataset(tmp_path, earlier={sample.image: sample for sample in first}).samples
     assert second[0] is first[0] and boxes_of(second[1]) == [CAR]
+    assert second[1].image is first[1].image and second[1].label_file is first[1].label_file
+
+
+def test_a_second_reading_follows_a_label_file_that_has_moved(tmp_path):
+    labelled(tmp_path / "a.jpg", CAR)
+    (first,) = read_dataset(tmp_path).samples
+    (tmp_path / "Annotations").mkdir()
+    moved = (tmp_path / "a.xml").rename(tmp_path / "Annotations" / "a.xml")
+    assert read_dataset(tmp_path, earlier={first.image: first}).samples[0].label_file == moved
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """A dataset in figures: its totals, classes, box sizes and split."""
 
+import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from core.dataset import SPLITS, Dataset
+from core.dataset import SPLITS, Annotation, Dataset
 from core.overlay import class_colour
 from widgets.charts import Bar, ColumnChart, RowChart
 from widgets.controls import ElidedLabel, button, column, frame, row, text_label, with_role
@@ -33,18 +35,23 @@ class Figures:
     @staticmethod
     def of(dataset: Dataset) -> "Figures":
         samples = dataset.samples
-        objects = [item for sample in samples for item in sample.annotations if not item.ignore]
-        sizes = np.sqrt([(item.box[2] - item.box[0]) * (item.box[3] - item.box[1]) for item in objects])
-        classes, sides = Counter(item.label for item in objects), Counter(sample.split for sample in samples)
+
+        def objects() -> Iterator[Annotation]:
+            return (item for sample in samples for item in sample.annotations if not item.ignore)
+
+        classes, sides = Counter(item.label for item in objects()), Counter(sample.split for sample in samples)
+        lengths = (math.sqrt((item.box[2] - item.box[0]) * (item.box[3] - item.box[1])) for item in objects())
+        sizes = np.fromiter(lengths, np.float64, classes.total())
+        sizes.sort()
         return Figures(
             images=len(samples),
             empty=sum(not sample.annotations for sample in samples),
             unlabelled=len(dataset.unlabelled),
-            regions=sum(len(sample.annotations) for sample in samples) - len(objects),
+            regions=sum(len(sample.annotations) for sample in samples) - len(sizes),
             classes={name: classes[name] for name in dataset.classes} | classes,
             sides={side: sides[side] for side in SPLITS if sides[side]},
-            sizes=np.bincount(np.digitize(sizes, SIZE_EDGES), minlength=len(SIZE_EDGES) + 1).tolist(),
-            median_size=float(np.median(sizes)) if objects else 0,
+            sizes=np.diff([0, *np.searchsorted(sizes, SIZE_EDGES), len(sizes)]).tolist(),
+            median_size=float(np.median(sizes, overwrite_input=True)) if len(sizes) else 0,
         )
 
 
