@@ -2,6 +2,7 @@
 
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import qtawesome
@@ -77,9 +78,9 @@ def icon(name: str, tone: str = "text") -> QIcon:
 @cache
 def _icon_font() -> Any:
     """Left to itself, QtAwesome loads every one of its dozen fonts, which takes 16 MB."""
-    _, files = qtawesome.get_fonts_info()
-    (file,) = (name for name in files if name.startswith("materialdesignicons6"))
-    return qtawesome.IconicFont(("mdi6", file, file.replace("webfont", "webfont-charmap").replace(".ttf", ".json")))
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    glyphs, names = (next(folder.glob(f"materialdesignicons6-*.{suffix}")).name for suffix in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", glyphs, names))
 
 
 def font(pixels: int, bold: bool = False) -> QFont:
