@@ -14,6 +14,7 @@ INPUT_NAME = "image"  # uint8 RGB: (batch, height, width, 3)
 OUTPUT_NAME = "predictions"  # float32: (batch, 4 + classes, candidates); centre x, y, width, height, then scores
 SIZE_STEP = 32
 PADDING_GREY = 114
+LEAST_SCALE = 0.25
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Card:
     input_size: tuple[int, int] | None = None  # Width and height, for a graph that takes only one size.
     confidence: float = 0.3  # The score from which a detection is shown by default.
     provenance: dict[str, Any] = field(default_factory=dict)
+    scale: float = 1.0  # Pictures are resized by this before it sees them, as they were in training.
 
     def metadata(self) -> dict[str, str]:
         return {METADATA_KEY: json.dumps({"format": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)}
@@ -48,8 +50,10 @@ class Card:
                 input_size=(int(size[0]), int(size[1])) if size else None,
                 confidence=float(stored["confidence"]),
                 provenance=dict(stored["provenance"]),
+                scale=float(stored.get("scale", 1)),
             )
-            if not (card.classes and card.largest_object >= SIZE_STEP and 0 <= card.confidence <= 1):
+            usable = card.largest_object >= SIZE_STEP and 0 <= card.confidence <= 1 and LEAST_SCALE <= card.scale <= 1
+            if not (card.classes and usable):
                 raise ValueError("out of range")
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
             raise FileError(path, "the model's description is damaged") from error

@@ -105,10 +105,12 @@ def _records(image: int, boxes: Boxes, classes: list[int], iscrowd: int) -> list
 
 
 def _coco(records: list[dict[str, Any]], images: int, classes: list[int]) -> Any:
+    for number, record in enumerate(records, 1):
+        record["id"] = number
     return COCO(
         {
             "images": [{"id": image} for image in range(1, images + 1)],
             "categories": [{"id": class_id, "name": str(class_id)} for class_id in classes],
-            "annotations": [record | {"id": number} for number, record in enumerate(records, 1)],
+            "annotations": records,
         }
     )

@@ -40,30 +40,17 @@ class Follower:
         return self._found
 
     def _look(self, picture: Picture, time: float, motion: Motion) -> Detections:
-        changed = self._postponed
-        found = self.watcher.step(picture, time, replace(motion, boxes=changed))
+        found = self.watcher.step(picture, time, replace(motion, boxes=self._postponed))
         self._looked, self._examined, self._postponed = time, motion.boxes, as_boxes([])
         self.full_looks = self.full_looks + 1 if self.watcher.looked_everywhere else 0
         return self._tracker.step(found if motion.everywhere else _favouring(found, motion.boxes), time)
 
     def _glance(self, picture: Picture, time: float, motion: Motion) -> Detections | None:
         """None if so much is new that a proper look costs hardly more."""
-        stirred = touching(self._found.boxes, motion.boxes)
-        movers = self._found[stirred]
-        expected = self._tracker.expected(movers, time - self._time)
-        boxes, matched = shifted(movers.boxes, expected, self._grey, picture.grey)
-        tracked, planner = movers.tracks != NO_TRACK, self.watcher.planner
-        # Pixels are bound to change where people pass each other, and the network would do no better there.
-        in_company = np.count_nonzero(intersections(movers.boxes, movers.boxes[tracked]), axis=1) > 1
-        hidden = ~matched & tracked & in_company
-        boxes[hidden] = expected[hidden]
-        boxes = clipped(boxes, picture.size)
-        kept = (matched | hidden) & (sides(boxes).min(axis=1) >= 1)
-        found = Detections.joined([movers.with_boxes(boxes)[kept], self._found[~stirred]])
-
-        own, lost = boxes[kept & tracked], expected[~kept & tracked]
-        explained = np.concatenate([grown(own, REACH * sides(own).max(axis=1)), grown(self._examined, STRAY)])
-        places = motion.boxes[share_inside(motion.boxes, explained).sum(axis=1) < EXPLAINED]
+        found, followed, lost = self._moved(picture, time, motion)
+        explained = [grown(followed, REACH * sides(followed).max(axis=1)), grown(self._examined, STRAY)]
+        places = motion.boxes[share_inside(motion.boxes, np.concatenate(explained)).sum(axis=1) < EXPLAINED]
+        planner = self.watcher.planner
         places = places[sides(places).max(axis=1) >= planner.settings.smallest]  # Specks can wait.
         regions = planner.around(places, lost)
         if not planner.saves(regions):
@@ -71,6 +58,22 @@ class Follower:
         if regions:
             found = examine(self.watcher.model, picture, planner, regions, found, np.concatenate([places, lost]))
         return self._tracker.step(found, time)
+
+    def _moved(self, picture: Picture, time: float, motion: Motion) -> tuple[Detections, Boxes, Boxes]:
+        """The last finds, moved with their pixels; the tracks that were followed; and where lost ones should be."""
+        stirred = touching(self._found.boxes, motion.boxes)
+        movers = self._found[stirred]
+        expected = self._tracker.expected(movers, time - self._time)
+        boxes, matched = shifted(movers.boxes, expected, self._grey, picture.grey)
+        tracked = movers.tracks != NO_TRACK
+        # Pixels are bound to change where people pass each other, and the network would do no better there.
+        in_company = np.count_nonzero(intersections(movers.boxes, movers.boxes[tracked]), axis=1) > 1
+        hidden = ~matched & tracked & in_company
+        boxes[hidden] = expected[hidden]
+        boxes = clipped(boxes, picture.size)
+        kept = (matched | hidden) & (sides(boxes).min(axis=1) >= 1)
+        found = Detections.joined([movers.with_boxes(boxes)[kept], self._found[~stirred]])
+        return found, boxes[kept & tracked], expected[~kept & tracked]
 
 
 def _favouring(found: Detections, changed: Boxes) -> Detections:

@@ -1,7 +1,7 @@
 """Which rectangles of a picture to show the network, and how far shrunk.
 
-A model knows objects only up to some size. Level 0 is the picture itself, and each further level shrinks it again,
-so that every object is a good size on one of them.
+A model knows objects only up to some size. Level 0 is the picture at the model's own scale, and each further level
+shrinks it again, so that every object is a good size on one of them.
 """
 
 import math
@@ -46,10 +46,10 @@ class Planner:
         self.size, self.settings = size, settings
         self.tile = min(card.input_size) if card.input_size else max(SIZE_STEP, settings.tile // SIZE_STEP * SIZE_STEP)
         self.largest = min(card.largest_object, self.tile)
-        self.levels = self._levels(1.0)
+        self.levels = self._levels(card.scale)
 
     def whole(self) -> list[Region]:
-        return self._cover(self._levels(min(1.0, self.tile / max(self.size))), self.tile)
+        return self._cover(self._levels(min(self.levels[0].scale, self.tile / max(self.size))), self.tile)
 
     def tiled(self, tile: int | None = None) -> list[Region]:
         return self._cover(self.levels, min(tile or self.tile, self.tile))

@@ -20,7 +20,7 @@ class Suppression(StrEnum):
 class Settings:
     mode: Mode = Mode.AUTO
     tile: int = 640  # The longest side of one input of the network, in pixels.
-    overlap: float = 0.15  # The least share of a tile that its neighbour repeats.
+    overlap: float = 0.1  # The least share of a tile that its neighbour repeats.
     suppression: Suppression = Suppression.IOU
     iou: float = 0.55  # Boxes that overlap more than this are one object.
     floor: float = 0.05  # Scores below this are never reported.

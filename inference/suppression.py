@@ -10,17 +10,23 @@ from inference.settings import Settings, Suppression
 
 MOST_CANDIDATES = 4000  # Of one pass of the network; the weakest are dropped beyond this.
 WORTH_VOTING = 0.15
+RUNNER_UP_WEIGHT = 0.4
 
 
 def decode(predictions: Floats, settings: Settings) -> Detections:
     """The objects in one picture's (4 + classes, candidates) output."""
-    scores = predictions[4:].max(axis=0)
-    picked = np.flatnonzero(scores >= settings.floor)
+    best = predictions[4:].max(axis=0)
+    likely, best = predictions[:, best >= settings.floor], best[best >= settings.floor]
+    classes, picked = np.nonzero(likely[4:] >= settings.floor)
+    scores = likely[4 + classes, picked]
+    # What is probably a car may be a van. That is reported too, but too weakly to show as a second object.
+    scores = np.where(scores < best[picked], settings.floor + (scores - settings.floor) * RUNNER_UP_WEIGHT, scores)
     if len(picked) > MOST_CANDIDATES:
-        picked = picked[np.argpartition(-scores[picked], MOST_CANDIDATES)[:MOST_CANDIDATES]]
-    rows = predictions[:, picked].T
+        strongest = np.argpartition(-scores, MOST_CANDIDATES)[:MOST_CANDIDATES]
+        classes, picked, scores = classes[strongest], picked[strongest], scores[strongest]
+    rows = likely[:4, picked].T
     boxes = np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2])
-    candidates = Detections.of(boxes, scores[picked], rows[:, 4:].argmax(axis=1))
+    candidates = Detections.of(boxes, scores, classes)
     return _voted(suppress(candidates, settings), candidates)
 
 

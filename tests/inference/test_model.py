@@ -23,6 +23,7 @@ def with_metadata(path, change):
         (lambda card: json.dumps(card | {"format": 99}), "newer version"),
         (lambda card: json.dumps(card | {"classes": ["person"]}), "do not match"),
         (lambda card: json.dumps(card | {"largest_object": 0}), "damaged"),
+        (lambda card: json.dumps(card | {"scale": 0}), "damaged"),
         (lambda card: "[", "damaged"),
     ],
 )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -50,3 +52,13 @@ def test_regions_report_in_the_pictures_own_pixels(model):
 def test_slivers_of_pictures_hold_nothing(model, size):
     found = detect_still(model, Still(np.full((*size, 3), 128, np.uint8)), Settings())
     assert len(found.above(model.card.confidence)) == 0
+
+
+@pytest.mark.parametrize("mode", [Mode.TILED, Mode.WHOLE])
+def test_a_model_with_a_scale_of_its_own_sees_fewer_pixels_and_reports_in_the_pictures(model, mode, monkeypatch):
+    picture, box = with_walker(ground(640, 384), 400, 200, height=110)
+    run, canvases = model.run, []
+    monkeypatch.setattr(model, "card", replace(model.card, scale=0.5))
+    monkeypatch.setattr(model, "run", lambda canvas: canvases.append(canvas.size) or run(canvas))
+    assert len(people_at(detect_still(model, Still(picture), Settings(mode)), model, box)) == 1
+    assert sum(canvases) < 0.5 * picture.size
