@@ -1,5 +1,7 @@
 """Anchor sizes that suit a dataset."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
@@ -7,6 +9,7 @@ from core.boxes import Floats
 from training.network import ANCHORS_PER_HEAD, Anchors
 
 REACH = 4.0  # A head can stretch or shrink an anchor's side by this factor.
+CELLS_ACROSS = 2.75  # A head learns quickest on objects that span about this many of its cells.
 
 
 def misfit(sizes: Floats, anchors: Anchors) -> Floats:
@@ -16,14 +19,22 @@ def misfit(sizes: Floats, anchors: Anchors) -> Floats:
     return worst
 
 
-def fit_anchors(sizes: Floats, heads: int) -> Anchors:
-    """Cluster (width, height) pairs on a log scale, where a factor counts alike for small and large objects."""
+def fit_anchors(sizes: Floats, strides: Sequence[int]) -> Anchors:
+    """Cluster each head's (width, height) pairs on a log scale, where a factor counts alike at any size."""
     rng = np.random.default_rng(0)
     # Jittered copies keep the clusters apart when a dataset has only a few different sizes.
     points = np.log(np.maximum(rng.choice(sizes, 4000), 2)) + rng.normal(0, 0.1, (4000, 2))
-    centres, _ = kmeans2(points, heads * ANCHORS_PER_HEAD, iter=30, minit="++", rng=rng)
-    ordered = np.exp(centres[np.argsort(centres.sum(axis=1))])
-    return tuple((round(float(width), 1), round(float(height), 1)) for width, height in ordered)
+    lengths, usual = points.mean(axis=1), np.log(CELLS_ACROSS * np.array(strides))
+    # Large objects are shared out evenly, but a head gets none that are too small for its cells.
+    even = np.quantile(lengths, np.arange(1, len(strides)) / len(strides))
+    heads = np.searchsorted(np.maximum(even, (usual[:-1] + usual[1:]) / 2), lengths)
+    anchors = []
+    for head, length in enumerate(usual):
+        stand_ins = length + rng.normal(0, 0.3, (40, 2))  # For a head that no object needs.
+        own = np.concatenate([points[heads == head], stand_ins])
+        centres, _ = kmeans2(own, ANCHORS_PER_HEAD, iter=30, minit="++", rng=rng)
+        anchors += np.exp(centres[np.argsort(centres.sum(axis=1))]).tolist()
+    return tuple((round(width, 1), round(height, 1)) for width, height in anchors)
 
 
 def suit(anchors: Anchors, sizes: Floats) -> bool:

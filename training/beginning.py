@@ -14,6 +14,7 @@ from training.growth import inherit, inherited_anchors
 from training.model_file import card_of, load_network
 from training.network import Network
 from training.plan import Plan
+from training.priming import prime
 
 LEAST_LARGEST_OBJECT = 128
 
@@ -33,10 +34,12 @@ def first_network(plan: Plan, sizes: Floats) -> tuple[Network, Card]:
         classes += tuple(name for name in parent.classes if name.casefold() not in labelled)
     # Classes that are kept without labels could not learn to use new anchors.
     if not anchors or (classes == plan.dataset.classes and not suit(anchors, sizes)):
-        anchors = fit_anchors(sizes, len(recipe.architecture.strides))
+        anchors = fit_anchors(sizes, recipe.architecture.strides)
     network = Network(recipe.architecture, classes, anchors, recipe.options)
     if parent:
         inherit(network, parent)
+    else:
+        prime(network)
 
     splits = [sample.split for sample in plan.dataset.samples]
     provenance = {
@@ -47,4 +50,5 @@ def first_network(plan: Plan, sizes: Floats) -> tuple[Network, Card]:
         "recipe": json.loads(json.dumps(asdict(recipe))),
         **exposure_record(plan.dataset, card),
     }
-    return network, replace(card_of(network), largest_object=largest, confidence=card.confidence, provenance=provenance)
+    described = replace(card_of(network), largest_object=largest, scale=recipe.scale)
+    return network, replace(described, confidence=card.confidence, provenance=provenance)

@@ -100,18 +100,25 @@ class Cbam(nn.Module):
         hidden = max(1, channels // reduction)
         gate = nn.Conv2d(hidden, channels, 1)
         self.perceptron = nn.Sequential(nn.Conv2d(channels, hidden, 1), nn.ReLU(), gate)
-        self.peak = nn.AdaptiveMaxPool2d(1)
-        self.average = nn.AdaptiveAvgPool2d(1)
         self.spatial = nn.Conv2d(2, 1, kernel, padding=kernel // 2, bias=False)
         self.norm = nn.BatchNorm2d(1, momentum=0.03)
         for parameter in (*gate.parameters(), self.norm.weight):
             nn.init.zeros_(parameter)
 
     def forward(self, features: Tensor) -> Tensor:
-        channels = self.perceptron(self.average(features)) + self.perceptron(self.peak(features))
-        features = features * (torch.sigmoid(channels) * 2)
-        summary = torch.cat([torch.amax(features, 1, True), torch.mean(features, 1, True)], 1)
-        return features * (torch.sigmoid(self.norm(self.spatial(summary))) * 2)
+        # With channels as the last axis, every gradient comes back in the order that the convolutions want.
+        cells = features.permute(0, 2, 3, 1)
+        average = cells.sum((1, 2))[..., None, None] / (cells.shape[1] * cells.shape[2])
+        peak = functional.adaptive_max_pool2d(features, 1)
+        if self.training:  # A tile's peak is that of many crops, so half the crops take on their fellows'.
+            peak = torch.cat([peak[: len(peak) // 2], peak.cummax(0).values[len(peak) // 2 :]])
+        cells = cells * _gate(self.perceptron(average) + self.perceptron(peak))
+        summary = torch.stack([cells.max(3).values, cells.sum(3) / cells.shape[3]], 3).permute(0, 3, 1, 2)
+        return (cells * _gate(self.norm(self.spatial(summary)))).permute(0, 3, 1, 2)
+
+
+def _gate(logits: Tensor) -> Tensor:
+    return (torch.sigmoid(logits) * 2).permute(0, 2, 3, 1)
 
 
 class CrossStage(nn.Module):

@@ -15,20 +15,13 @@ from onnx import TensorProto, helper
 from torch import fx, nn
 
 from inference.card import INPUT_NAME, OUTPUT_NAME
-from training.blocks import DropBlock
+from training.blocks import Cbam, DropBlock
 from training.network import ANCHORS_PER_HEAD, Network
 from training.nodes import Graph
 
 OPSET = 18
 IR_VERSION = 9
-PLAIN_LAYERS = {
-    nn.ReLU: "Relu",
-    nn.Mish: "Mish",
-    nn.AdaptiveAvgPool2d: "GlobalAveragePool",
-    nn.AdaptiveMaxPool2d: "GlobalMaxPool",
-}
-PLAIN_FUNCTIONS = {operator.add: "Add", operator.mul: "Mul", torch.sigmoid: "Sigmoid"}
-REDUCTIONS = {torch.amax: "ReduceMax", torch.mean: "ReduceMean"}
+PLAIN_LAYERS = {nn.ReLU: "Relu", nn.Mish: "Mish"}
 
 
 def network_graph(network: Network) -> onnx.ModelProto:
@@ -49,7 +42,7 @@ def network_graph(network: Network) -> onnx.ModelProto:
 
 class _Tracer(fx.Tracer):
     def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
-        return isinstance(m, DropBlock) or super().is_leaf_module(m, module_qualified_name)
+        return isinstance(m, Cbam | DropBlock) or super().is_leaf_module(m, module_qualified_name)
 
 
 def _body(graph: Graph, body: nn.Module, picture: str) -> list[str]:
@@ -86,9 +79,27 @@ def _layer(graph: Graph, name: str, layer: nn.Module, value: str) -> str:
         case nn.Upsample():
             rounding = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
             return graph.add("Resize", value, "", graph.constant([1, 1, 2, 2]), mode="nearest", **rounding)
+        case Cbam():
+            return _attention(graph, name, layer, value)
         case nn.Identity() | DropBlock():
             return value
     return graph.add(PLAIN_LAYERS[type(layer)], value)
+
+
+def _attention(graph: Graph, name: str, cbam: Cbam, value: str) -> str:
+    def through(source: str, *parts: str) -> str:
+        for part in parts:
+            source = _layer(graph, f"{name}.{part}", cbam.get_submodule(part), source)
+        return source
+
+    def gated(source: str, logits: str) -> str:
+        return graph.add("Mul", source, graph.scaled(graph.add("Sigmoid", logits), 2))
+
+    perceptron = [f"perceptron.{index}" for index in range(len(cbam.perceptron))]
+    pooled = (through(graph.add(pool, value), *perceptron) for pool in ("GlobalAveragePool", "GlobalMaxPool"))
+    value = gated(value, graph.add("Add", *pooled))
+    summaries = (graph.add(reduction, value, graph.integers(1)) for reduction in ("ReduceMax", "ReduceMean"))
+    return gated(value, through(graph.add("Concat", *summaries, axis=1), "spatial", "norm"))
 
 
 def _function(graph: Graph, function: Any, arguments: Any) -> str:
@@ -97,10 +108,7 @@ def _function(graph: Graph, function: Any, arguments: Any) -> str:
     if function is torch.narrow:
         value, _, start, length = arguments
         return graph.channels(value, start, start + length)
-    if function in REDUCTIONS:
-        return graph.add(REDUCTIONS[function], arguments[0], graph.integers(arguments[1]))
-    inputs = (each if isinstance(each, str) else graph.constant(each) for each in arguments)
-    return graph.add(PLAIN_FUNCTIONS[function], *inputs)
+    return graph.add({operator.add: "Add"}[function], *arguments)
 
 
 def _decoded(graph: Graph, network: Network, level: int, head: str) -> str:

@@ -1,4 +1,4 @@
-"""One loss for every architecture: CIoU for boxes, cross-entropy for objectness and classes."""
+"""One loss for every architecture: CIoU and NWD for boxes, cross-entropy for objectness and classes."""
 
 import math
 from functools import partial
@@ -12,6 +12,7 @@ from training.batch import Batch
 from training.network import FIRST_CLASS, OBJECTNESS, Network
 
 BOX_GAIN = 3.0
+LEAST_TOLERANCE, TOLERANCE_SHARE = 12.8, 0.35  # In pixels, and of an object's size.
 cross_entropy = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
 
 
@@ -25,6 +26,13 @@ def complete_iou(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
     slants = [torch.atan(box[:, 2] / (box[:, 3] + 1e-4)) for box in (first, second)]
     shape = 4 / math.pi**2 * (slants[0] - slants[1]).square()
     return overlap - distance - shape * (shape / (1 - overlap + shape + 1e-7)).detach(), overlap
+
+
+def nearness(found: Tensor, truths: Tensor) -> Tensor:
+    """NWD of paired boxes. A pixel's error ruins a tiny box's IoU, but costs this little."""
+    errors = (found - truths) * found.new_tensor([1, 1, 0.5, 0.5])
+    tolerance = (TOLERANCE_SHARE * truths[:, 2:].prod(1).sqrt()).clamp(min=LEAST_TOLERANCE)
+    return torch.exp(-(errors.square().sum(1) + 1e-6).sqrt() / tolerance)
 
 
 def detection_loss(network: Network, heads: list[Tensor], batch: Batch, spared: list[Tensor] | None = None) -> Tensor:
@@ -43,7 +51,8 @@ def detection_loss(network: Network, heads: list[Tensor], batch: Batch, spared: 
         chosen = logits[positions]
         anchors = logits.new_tensor(network.head_anchors(level))[tensor(assignment.anchors)]
         boxes = network.decode(chosen, tensor(assignment.cells), network.strides[level], anchors)
-        fit, overlap = complete_iou(boxes, truths[objects])
+        near = nearness(boxes, truths[objects])
+        fit, overlap = ((each + near) / 2 for each in complete_iou(boxes, truths[objects]))
 
         wanted = logits.new_zeros(len(logits))
         wanted[positions] = overlap.detach()

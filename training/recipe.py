@@ -57,7 +57,8 @@ class Recipe:
     epochs: int | None = None
     steps: int | None = None
     batch: int = 16
-    crop: int = 160  # The usual side; batches vary around it.
+    crop: int = 128  # The usual side; batches vary around it.
+    scale: float = 1.0  # Pictures are resized by this, in training and whenever the model is used.
     whole_images: bool = False  # Shrink each image to `crop` instead of cutting from it.
     optimiser: Optimiser = Optimiser.MUON
     tuning_rate: float = 0.12  # When starting from a model: the share of the rate for training from nothing.

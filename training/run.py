@@ -56,6 +56,7 @@ class Run:
 
         def source_of(samples: list[Sample], variety: float) -> NativeScale:
             source = make_source(samples, dataset.classes, variety)
+            source.scale = recipe.scale
             source.on_unreadable = lambda error: report({"event": "warning", "message": f"{error}; it is left out"})
             return source
 

@@ -16,7 +16,9 @@ from core.images import load_image
 from core.picture import Pixels
 
 IGNORED = -1
-POOL_PIXELS = 16e6  # A batch is cut from about this many decoded pixels, however large the images are.
+CACHE_PIXELS = 400e6
+POOL_PIXELS = 16e6  # A batch is cut from about this many decoded pixels, unless all images fit in the cache.
+LARGEST_POOL = 256
 
 Labels = tuple[Boxes, NDArray[np.int64]]
 
@@ -51,8 +53,9 @@ class NativeScale:
     """Shows objects at about the size at which inference will meet them."""
 
     smallest_object = 5  # Longer side in pixels; anything that ends up smaller is ignored.
-    scenery_share = 0.3  # Of pieces, taken anywhere. Most of a camera's picture is background.
-    cache_bytes = 400e6
+    scenery_share = 0.2  # Of pieces, taken anywhere. Most of a camera's picture is background.
+    crowd_discount = 0.2  # One look at a crowd shows many of its objects, so it needs fewer looks than it has objects.
+    scale = 1.0
 
     def __init__(self, samples: Sequence[Sample], classes: Sequence[str], variety: float) -> None:
         self.images = [Labelled.of(sample, classes) for sample in samples]
@@ -63,12 +66,13 @@ class NativeScale:
         # Rare classes come up more often than their share. The last entry is IGNORED's.
         class_weights = np.append(np.maximum(counts[1:], 1) ** -0.5, 0)
         self._weights = [class_weights[image.classes] * self.emphasis(image) for image in self.images]
-        # One look at a crowd shows many of its objects, so it needs fewer looks than it has objects.
-        totals = np.array([weights.sum() / np.sqrt(np.count_nonzero(weights) or 1) for weights in self._weights])
+        crowds = np.array([np.count_nonzero(weights) or 1 for weights in self._weights])
+        totals = np.array([weights.sum() for weights in self._weights]) / crowds**self.crowd_discount
         self._image_odds = totals / totals.sum() if totals.any() else None
-        image_pixels = np.percentile([sample.size[0] * sample.size[1] for sample in samples], 90)
-        self._pool_size = int(np.clip(POOL_PIXELS / image_pixels, 6, 256))
-        self._load = lru_cache(max(2 * self._pool_size, int(self.cache_bytes / 3 / image_pixels)))(load_image)
+        pixels = [sample.size[0] * sample.size[1] for sample in samples]
+        large, all_fit = np.percentile(pixels, 90), sum(pixels) <= CACHE_PIXELS
+        self._pool_size = LARGEST_POOL if all_fit else int(np.clip(POOL_PIXELS / large, 6, LARGEST_POOL))
+        self._load = lru_cache(None if all_fit else max(2 * self._pool_size, int(CACHE_PIXELS / large)))(load_image)
 
     def pixels(self, image: Labelled) -> Pixels:
         return self._load(image.sample.image)
@@ -132,7 +136,7 @@ class NativeScale:
         return float(scale * aspect), float(scale / aspect)
 
     def _zoom(self, rng: Generator) -> float:
-        return float(np.exp(rng.uniform(-0.35, 0.35) * self.variety))
+        return self.scale * float(np.exp(rng.uniform(-0.35, 0.35) * self.variety))
 
 
 class WholeImages(NativeScale):

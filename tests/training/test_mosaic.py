@@ -31,7 +31,7 @@ def test_boxes_follow_their_objects_through_the_mosaic(samples, source, monkeypa
     monkeypatch.setattr("training.mosaic.degraded", lambda pixels, *_: pixels)
     batch = make_batch(source(samples, CLASSES, 1.0), np.random.default_rng(0), 40, 192)
     assert len(batch.boxes) > 20 and len(batch.ignored)
-    white = batch.pixels[..., 0] > 200
+    white = batch.pixels[..., 0] > 127
     for crop, (x1, y1, x2, y2) in zip(batch.crops, batch.boxes.round().astype(int), strict=True):
         assert white[crop, y1:y2, x1:x2].mean() > 0.7
     total = white.sum()

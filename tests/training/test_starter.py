@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import torch
 
-from core.boxes import areas, iou
+from core.boxes import areas, as_boxes, iou
 from core.dataset import Annotation, Sample
 from core.images import save_image
+from resources import STARTER_MODELS
+from tests.support.stage import ground, with_walker
 from training.optimisers import Muon
 from training.sources import IGNORED, Labelled
 from training.starter.cutouts import Cutout, from_snapshots
+from training.starter.decoys import find_decoys
 from training.starter.snapshots import CLASSES
 from training.starter.staging import CAST, Staged
 
@@ -48,3 +53,17 @@ def test_muon_steps_about_equally_far_in_every_direction():
     Muon([kernel], lr=1, weight_decay=0).step()
     lengths = torch.linalg.svdvals(kernel.flatten(1))
     assert lengths.min() > 0.6 and lengths.max() < 1.3 and (kernel * kernel.grad).sum() < 0
+
+
+def test_decoys_are_what_is_found_but_not_labelled_and_come_back_as_scenery(tmp_path):
+    picture, labelled = with_walker(ground(320, 192), 40, 40, height=110)
+    picture, statue = with_walker(picture, 220, 40, height=110)
+    save_image(tmp_path / "b.png", picture)
+    samples = [Sample(tmp_path / "b.png", (320, 192), (Annotation("person", tuple(labelled)),))]
+    decoys = list(find_decoys(STARTER_MODELS["baseline"], [Labelled.of(samples[0], CLASSES)]))
+    boxes = np.concatenate([decoy.box for decoy in decoys])
+    assert iou(boxes, as_boxes(statue)).max() > 0.5 and not iou(boxes, as_boxes(labelled)).any()
+    samples.append(replace(snapshot(tmp_path), annotations=()))
+    for variety, shown in ((1, True), (0, False)):
+        source, rng = Staged(samples, CLASSES, variety, [], 0, decoys), np.random.default_rng(0)
+        assert any(source.scenery(rng, source.images[0], 128).focus is not None for _ in range(20)) == shown

@@ -2,7 +2,8 @@
 
     python -m training.starter DATA_FOLDER improved|baseline RUNS_FOLDER
 
-Both models grow from one trunk, and then see the same crops in the same order.
+Both models grow from one trunk, and then see the same crops in the same order. `improved` has a last stage of
+its own, with new anchors and with the things that it took for objects.
 """
 
 import math
@@ -13,20 +14,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from converters.discover import read_dataset
+from core.boxes import sides
 from core.dataset import Annotation, Sample
+from training.anchors import fit_anchors
 from training.calibration import calibrate
 from training.job import stopping_on_signals
+from training.model_file import load_network, save_model
+from training.mosaic import make_batch
 from training.plan import MODEL_NAME, STOP_NAME, Plan
 from training.recipe import Architecture, Recipe
 from training.run import MakeSource, Run
-from training.sources import Labelled
+from training.sources import Labelled, NativeScale
 from training.starter.cutouts import from_overhead_clip, from_snapshots
+from training.starter.decoys import find_decoys
 from training.starter.snapshots import CLASSES, Shrunken, held_out
 from training.starter.staging import Staged
 
-TRUNK = Recipe(Architecture.BASELINE, steps=4800, batch=20)
-BRANCH = Recipe(steps=1200, batch=20, tuning_rate=0.4, seed=1)
+TRUNK = Recipe(Architecture.BASELINE, steps=4800, batch=20, crop=160)
+BRANCH = Recipe(steps=1200, batch=20, crop=160, tuning_rate=0.4, seed=1)
+FINISH = Recipe(steps=4000, batch=16, crop=160, tuning_rate=0.5, seed=2)
 STAGED_FROM = 3600  # The trunk's earlier steps see mosaics of snapshots alone.
 TRUNK_STAGED, BRANCH_STAGED = 0.4, 0.2  # Shares of the crops. Cut-outs are few, and soon learnt by heart.
 CREDIT = (
@@ -60,6 +69,15 @@ def train(plan: Plan, folder: Path, make_source: MakeSource, until: float = math
     return folder / MODEL_NAME
 
 
+def with_new_anchors(model: Path, source: NativeScale, path: Path) -> Path:
+    """A grown stride-4 head has anchors too small for nearly every object, and so learns little."""
+    network, card = load_network(model)
+    crops = make_batch(source, np.random.default_rng(0), 300, FINISH.crop)
+    network.anchors = fit_anchors(sides(crops.boxes), network.strides)
+    save_model(network, replace(card, anchors=network.anchors), path)
+    return path
+
+
 def main(data: Path, architecture: Architecture, runs: Path) -> None:
     snapshots = held_out(read_dataset(data / "voc2007"))
     photographs = tuple(sample for sample in snapshots.samples if sample.split == "train")
@@ -73,6 +91,10 @@ def main(data: Path, architecture: Architecture, runs: Path) -> None:
     dataset = replace(snapshots, samples=snapshots.samples + cameras)
     plan = Plan(dataset, replace(BRANCH, architecture=architecture), trunk, CREDIT)
     model = train(plan, runs / architecture, partial(Staged, cutouts=cutouts, share=BRANCH_STAGED))
+    if architecture is Architecture.IMPROVED:
+        source = partial(Staged, cutouts=cutouts, share=BRANCH_STAGED, decoys=list(find_decoys(model, images)))
+        start = with_new_anchors(model, source(photographs, CLASSES, 1), runs / "refitted.onnx")
+        model = train(Plan(dataset, FINISH, start, CREDIT), runs / "finish", source)
     calibrate(model, snapshots, math.inf)
 
 

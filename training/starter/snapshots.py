@@ -1,13 +1,14 @@
 """Everyday photographs, shrunk until their objects are the size that a surveillance camera sees."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from core.boxes import Size, as_boxes, intersections, sides
+from core.boxes import Boxes, Size, as_boxes, intersections, sides
 from core.dataset import Dataset
 from core.picture import Pixels, resized
 from training.sources import Labelled, NativeScale, Piece
@@ -16,6 +17,16 @@ CLASSES = ("person", "bicycle", "motorbike", "car", "bus")
 SMALLEST, USUAL, LARGEST = 10, 75, 130  # Longer side of objects, in pixels.
 SMALLEST_CLOSE_UP = 36
 HELD_OUT_EVERY = 20
+DECOY_SHARE = 0.5  # Of the scenery.
+
+
+@dataclass(frozen=True)
+class Decoy:
+    """Something that was taken for an object, and the scale at which it was."""
+
+    image: Labelled
+    box: Boxes
+    scale: float
 
 
 class Shrunken(NativeScale):
@@ -23,7 +34,8 @@ class Shrunken(NativeScale):
 
     smallest_object = SMALLEST - 1
     scenery_share = 0.15
-    cache_bytes = 1.2e9
+    crowd_discount = 0.5
+    decoys: Sequence[Decoy] = ()
 
     def emphasis(self, image: Labelled) -> NDArray[np.float64]:
         # Cameras see people far more often than anything else, and from head to foot.
@@ -46,6 +58,11 @@ class Shrunken(NativeScale):
 
     def scenery(self, rng: Generator, image: Labelled, side: int) -> Piece:
         """Clutter, shrunk and laid on just as objects are, or just the backdrop."""
+        if self.decoys and rng.random() < DECOY_SHARE:
+            decoy = self.decoys[int(rng.integers(len(self.decoys)))]
+            scale = decoy.scale * np.exp(rng.uniform(-0.3, 0.3))
+            width, height = (sides(decoy.box)[0] * scale + rng.uniform(14, 45, 2)).astype(int).tolist()
+            return Piece(decoy.image, self.stretched(rng, scale), (width, height), decoy.box, floating=True)
         width, height = rng.integers(32, side * 2 // 3, 2).tolist()
         empty = self._empty[rng.integers(len(self._empty))] if rng.random() < 0.45 else None
         return Piece(empty, self.stretched(rng, np.exp(rng.uniform(-2, 0))), (width, height), floating=True)

@@ -11,7 +11,7 @@ from core.dataset import Sample
 from core.picture import Pixels, resized
 from training.sources import IGNORED, Labels
 from training.starter.cutouts import CLUTTER, PERSON, Cutout
-from training.starter.snapshots import CLASSES, LARGEST, SMALLEST, Shrunken
+from training.starter.snapshots import CLASSES, LARGEST, SMALLEST, Decoy, Shrunken
 
 # Of each kind of cut-out: its label, whether it is seen from above, how often it appears and its length in people.
 CAST = (
@@ -28,11 +28,18 @@ LEAST_CONTRAST = 12
 
 class Staged(Shrunken):
     def __init__(
-        self, samples: Sequence[Sample], classes: Sequence[str], variety: float, cutouts: Sequence[Cutout], share: float
+        self,
+        samples: Sequence[Sample],
+        classes: Sequence[str],
+        variety: float,
+        cutouts: Sequence[Cutout],
+        share: float,
+        decoys: Sequence[Decoy] = (),
     ) -> None:
         """That `share` of the crops are staged, and the rest are mosaics."""
         super().__init__(samples, classes, variety)
         self._share = share
+        self.decoys = decoys if variety else ()  # They come from training images, so validation gets none.
         self._troupes = [[each for each in cutouts if (each.label, each.overhead) == kind[:2]] for kind in CAST]
 
     def staged(self, canvas: Pixels, rng: Generator) -> Labels | None:

@@ -42,7 +42,8 @@ class Teacher:
 
     def __init__(self, model: Detector, name: str, lessons: Syllabus) -> None:
         self.name, self.classes = name, tuple(lessons)
-        self.good_size = max(32.0, 0.15 * model.card.largest_object)  # A longer side that it sees well.
+        card = model.card
+        self.good_size = max(32.0, 0.15 * card.largest_object) / card.scale  # A longer side that it sees well.
         self._model = model
         self._settings = DENSE_SETTINGS if isinstance(model, Model) else SET_SETTINGS
         self._merge = np.array([np.isin(model.card.classes, sources) for sources in lessons.values()], np.float32)

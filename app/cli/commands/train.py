@@ -25,6 +25,7 @@ def command(
     preset: Annotated[Preset, typer.Option(help="paper: whole 640 px images, SGD, 300 epochs.")] = Preset.DEFAULT,
     batch: Annotated[int | None, typer.Option(min=2, max=4096, help="Crops in a step.")] = None,
     crop: Annotated[int | None, typer.Option(min=64, max=2048, help="Side of a crop: a multiple of 32.")] = None,
+    scale: Annotated[float | None, typer.Option(min=0.25, max=1, help="Shrinks pictures; chosen for you.")] = None,
     optimiser: Annotated[Optimiser | None, typer.Option(help="muon by default.")] = None,
     augmentation: Annotated[float | None, typer.Option(min=0, max=2, help="1 by default; 0 is none.")] = None,
     activation: Annotated[Activation | None, typer.Option(help="leaky-relu, or that of --from.")] = None,
@@ -53,8 +54,10 @@ def command(
     from app.catalogue import add_run
     from converters.discover import read_dataset
     from training import team
+    from training.device import best_device
     from training.job import run_plan
     from training.plan import PLAN_NAME, Plan
+    from training.scaling import working_scale
 
     def plan(report: Callable[[Event], None]) -> Plan:
         if resume and (out / PLAN_NAME).exists():
@@ -68,6 +71,9 @@ def command(
         recipe = replace(recipe, **_given(optimiser=optimiser, augmentation=augmentation, seed=seed))
         recipe = replace(recipe, options=replace(recipe.options, **network))
         dataset = read_dataset(source, images, save_folder=labels, class_file=class_file)
+        if not (start_file or recipe.whole_images) and best_device().type == "cpu":
+            recipe = replace(recipe, scale=working_scale(dataset))
+        recipe = replace(recipe, **_given(scale=scale))
         return make_plan(dataset, out, recipe, start_file, lambda text: report({"event": "warning", "message": text}))
 
     with team.assembled(), reporter(as_json) as report:

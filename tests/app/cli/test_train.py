@@ -116,3 +116,14 @@ def test_a_dataset_without_objects_is_refused(farwatch, tmp_path):
     (tmp_path / "a.xml").write_text("<annotation/>")
     outcome = farwatch("train", tmp_path, "--out", tmp_path / "run")
     assert outcome.status == 1 and "no labelled objects" in outcome.err
+
+
+def test_a_models_scale_is_chosen_from_its_objects_and_kept_by_its_heirs(farwatch, cones, tmp_path, monkeypatch):
+    monkeypatch.setattr("training.scaling.USUAL_LENGTH", 1)
+    monkeypatch.setattr("training.scaling.LEAST_LENGTH", 1)
+    monkeypatch.setattr("training.device.best_device", lambda: torch.device("cpu"))
+    quick = ("--steps", 1, "--arch", "v4-tiny", "--crop", 64, "--batch", 2, "--optimiser", "sgd")
+    runs = {"chosen": ("none",), "given": ("none", "--scale", 0.8), "heir": (tmp_path / "given" / "model.onnx",)}
+    for name, start in runs.items():
+        farwatch("train", cones, "--out", tmp_path / name, *quick, "--from", *start)
+    assert [Model(tmp_path / name / "model.onnx").card.scale for name in runs] == [0.5, 0.8, 0.8]
