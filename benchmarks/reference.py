@@ -83,8 +83,9 @@ def peer(script: str) -> list[Path]:
     """The command for one of benchmarks/peers. Their environment is made on first use."""
     folder, environment = Path(__file__).parent / "peers", cache_folder() / "peers"
     python, ready = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), environment / "ready"
-    if not ready.exists():
+    wanted = folder / "requirements.txt"
+    if not ready.exists() or ready.read_bytes() != wanted.read_bytes():
         venv.create(environment, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", folder / "requirements.txt"], check=True)
-        ready.touch()
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
+        ready.write_bytes(wanted.read_bytes())
     return [python, folder / script]
