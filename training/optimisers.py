@@ -47,7 +47,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
         gram = step @ gram @ step
         step = _newton_schulz(gram)
         whole = step @ whole
-    return (whole @ blocks).flatten(0, 1)
+    return torch.flatten(whole @ blocks, 0, 1)
 
 
 def _newton_schulz(gram: Tensor) -> Tensor:
