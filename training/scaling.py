@@ -5,7 +5,7 @@ import numpy as np
 from core.boxes import as_boxes, sides
 from core.dataset import Dataset
 
-USUAL_LENGTH, LEAST_LENGTH = 25, 7  # Longer sides in pixels: of the median object, and of the smallest twentieth.
+USUAL_LENGTH, LEAST_LENGTH = 28, 7  # Longer sides in pixels: of the median object, and of the smallest twentieth.
 BOLDEST_SCALE = 0.5
 
 

@@ -30,7 +30,7 @@ def test_fitted_anchors_suit_the_objects_and_the_heads(architecture, lengths):
 
 @pytest.mark.parametrize(
     ("lengths", "scale"),
-    [([20] * 10, 1), ([40] * 10, 0.62), ([200] * 10, 0.5), ([10] * 2 + [200] * 8, 0.7), ([6] * 2 + [200] * 8, 1)],
+    [([20] * 10, 1), ([40] * 10, 0.7), ([200] * 10, 0.5), ([10] * 2 + [200] * 8, 0.7), ([6] * 2 + [200] * 8, 1)],
 )
 def test_pictures_shrink_only_as_far_as_the_small_objects_allow(lengths, scale):
     labels = tuple(Annotation("cone", (0, 0, length / 2, length)) for length in lengths)
