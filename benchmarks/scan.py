@@ -44,7 +44,7 @@ def timed(work: Callable[[], object]) -> float:
 
 def decode(path: Path) -> None:
     with av.open(str(path)) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         for _ in container.decode(video=0):
             pass
 

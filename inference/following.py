@@ -13,11 +13,11 @@ from inference.stills import examine
 from inference.tracking import Tracker
 from inference.watcher import Watcher
 
-LOOK_SECONDS = 0.22  # No moving object goes longer than this, and one frame, without being looked at.
+LOOK_SECONDS = 0.15  # No moving object goes longer than this, and one frame, without being looked at.
 REACH = 0.4  # Change within this many lengths of an object is its own: its limbs, its shadow, where it just was.
 STRAY = 6  # Pixels by which a change may have spread since it was looked at.
 EXPLAINED = 0.8
-MOVING_SHARE, MOVING_ODDS = 0.6, 2.5  # A box that is this full of change is so much likelier to be right.
+MOVING_SHARE, MOVING_ODDS = 0.6, 1.6  # A box that is this full of change is so much likelier to be right.
 RIVALS_SHARE = 0.6
 
 
