@@ -11,8 +11,9 @@ from resources import STARTER_MODELS
 from tests.support.stage import ground, with_walker
 from training.optimisers import Muon
 from training.sources import IGNORED, Labelled
-from training.starter.cutouts import Cutout, from_snapshots
+from training.starter.cutouts import CLUTTER, Cutout, from_snapshots
 from training.starter.decoys import find_decoys
+from training.starter.furniture import street_furniture
 from training.starter.snapshots import CLASSES
 from training.starter.staging import CAST, Staged
 
@@ -67,3 +68,16 @@ def test_decoys_are_what_is_found_but_not_labelled_and_come_back_as_scenery(tmp_
     for variety, shown in ((1, True), (0, False)):
         source, rng = Staged(samples, CLASSES, variety, [], 0, decoys), np.random.default_rng(0)
         assert any(source.scenery(rng, source.images[0], 128).focus is not None for _ in range(20)) == shown
+
+
+def test_furniture_is_painted_but_never_labelled(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.starter.staging.CAST", [(CLUTTER, False, 1, 1)])
+    speck, furniture = Cutout(np.full((2, 2, 4), (0, 0, 0, 1), np.uint8), CLUTTER), list(street_furniture(27))
+    assert all(max(each.pixels.shape[:2]) > 30 and each.pixels[..., 3].max() > 200 for each in furniture)
+    painted = []
+    for pieces in ((), furniture):
+        source = Staged([snapshot(tmp_path)], CLASSES, 1, [speck], 1, furniture=pieces)
+        canvases = np.zeros((20, 160, 160, 3), np.uint8)
+        assert not any(len(source.staged(canvas, np.random.default_rng(n))[0]) for n, canvas in enumerate(canvases))
+        painted.append(sum(len(np.unique(canvas)) for canvas in canvases))
+    assert painted[1] > 1.5 * painted[0]

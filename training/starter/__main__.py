@@ -2,8 +2,8 @@
 
     python -m training.starter DATA_FOLDER improved|baseline RUNS_FOLDER
 
-Both models grow from one trunk, and then see the same crops in the same order. `improved` has a last stage of
-its own, with new anchors and with the things that it took for objects.
+Both models grow from one trunk, and then go through the same stages. In the last two, each is also shown the things
+that it took for objects.
 """
 
 import math
@@ -30,14 +30,18 @@ from training.run import MakeSource, Run
 from training.sources import Labelled, NativeScale
 from training.starter.cutouts import from_overhead_clip, from_snapshots
 from training.starter.decoys import find_decoys
+from training.starter.furniture import street_furniture
 from training.starter.snapshots import CLASSES, Shrunken, held_out
 from training.starter.staging import Staged
 
 TRUNK = Recipe(Architecture.BASELINE, steps=4800, batch=20, crop=160)
 BRANCH = Recipe(steps=1200, batch=20, crop=160, tuning_rate=0.4, seed=1)
 FINISH = Recipe(steps=4000, batch=16, crop=160, tuning_rate=0.5, seed=2)
+POLISH = Recipe(steps=2400, batch=16, crop=160, tuning_rate=0.3, seed=3)
 STAGED_FROM = 3600  # The trunk's earlier steps see mosaics of snapshots alone.
-TRUNK_STAGED, BRANCH_STAGED = 0.4, 0.2  # Shares of the crops. Cut-outs are few, and soon learnt by heart.
+# Shares of the crops. Cut-outs are few, and soon learnt by heart.
+TRUNK_STAGED, BRANCH_STAGED, POLISH_STAGED = 0.4, 0.2, 0.25
+FURNITURE = 2700
 CREDIT = (
     "PASCAL VOC 2007 trainval (Everingham et al.), under Flickr's terms for each image; "
     "Roboflow user farzad's vehicles and Intel's car park sample video, both CC BY 4.0"
@@ -89,12 +93,18 @@ def main(data: Path, architecture: Architecture, runs: Path) -> None:
     plan = Plan(replace(snapshots, samples=photographs + cameras), TRUNK)
     trunk = train(plan, runs / "trunk", partial(Staged, cutouts=cutouts, share=TRUNK_STAGED))
     dataset = replace(snapshots, samples=snapshots.samples + cameras)
-    plan = Plan(dataset, replace(BRANCH, architecture=architecture), trunk, CREDIT)
-    model = train(plan, runs / architecture, partial(Staged, cutouts=cutouts, share=BRANCH_STAGED))
-    if architecture is Architecture.IMPROVED:
-        source = partial(Staged, cutouts=cutouts, share=BRANCH_STAGED, decoys=list(find_decoys(model, images)))
-        start = with_new_anchors(model, source(photographs, CLASSES, 1), runs / "refitted.onnx")
-        model = train(Plan(dataset, FINISH, start, CREDIT), runs / "finish", source)
+
+    def stage(name: str, recipe: Recipe, start: Path, source: MakeSource) -> Path:
+        plan = Plan(dataset, replace(recipe, architecture=architecture), start, CREDIT)
+        return train(plan, runs / architecture / name, source)
+
+    source = partial(Staged, cutouts=cutouts, share=BRANCH_STAGED)
+    model = stage("branch", BRANCH, trunk, source)
+    source = partial(source, decoys=list(find_decoys(model, images)))
+    model = with_new_anchors(model, source(photographs, CLASSES, 1), runs / architecture / "refitted.onnx")
+    model = stage("finish", FINISH, model, source)
+    decoys, furniture = list(find_decoys(model, images)), list(street_furniture(FURNITURE))
+    model = stage("polish", POLISH, model, partial(source, share=POLISH_STAGED, decoys=decoys, furniture=furniture))
     calibrate(model, snapshots, math.inf)
 
 

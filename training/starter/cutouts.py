@@ -72,7 +72,7 @@ def _outlined(picture: Pixels, box: Floats, label: int) -> Pixels | None:
     _, _, outline_width, outline_height = cv2.boundingRect(mask)
     complete = outline_height > 0.88 * height and outline_width > 0.65 * width
     believable = complete and FILL[0] < mask.sum() / (width * height) < FILL[1]
-    return _with_opacity(view, mask) if believable or label == CLUTTER else None
+    return with_opacity(view, mask) if believable or label == CLUTTER else None
 
 
 def from_overhead_clip(path: Path) -> Iterator[Cutout]:
@@ -89,10 +89,10 @@ def from_overhead_clip(path: Path) -> Iterator[Cutout]:
             _, y, width, height = cv2.boundingRect(outline)
             if height > 1.4 * width > 72 and y > 2 and y + height < len(frame) - 2:
                 mask = cv2.fillConvexPoly(np.zeros_like(stands_out), cv2.convexHull(outline), 1)
-                yield Cutout(_with_opacity(frame, np.asarray(mask, np.uint8)), CLASSES.index("car"), overhead=True)
+                yield Cutout(with_opacity(frame, np.asarray(mask, np.uint8)), CLASSES.index("car"), overhead=True)
 
 
-def _with_opacity(picture: Pixels, mask: Pixels) -> Pixels:
+def with_opacity(picture: Pixels, mask: Pixels) -> Pixels:
     x, y, width, height = cv2.boundingRect(mask)
     opacity = cv2.GaussianBlur(mask.astype(np.float32), (3, 3), 0.6)[..., None]
     return np.asarray(np.dstack([picture, np.full_like(mask, 255)]) * opacity, np.uint8)[y : y + height, x : x + width]

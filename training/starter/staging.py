@@ -1,6 +1,6 @@
 """Scenes as a camera on a pole sees them: cut-out objects on unbroken ground, in groups, with shadows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -35,10 +35,11 @@ class Staged(Shrunken):
         cutouts: Sequence[Cutout],
         share: float,
         decoys: Sequence[Decoy] = (),
+        furniture: Sequence[Cutout] = (),
     ) -> None:
         """That `share` of the crops are staged, and the rest are mosaics."""
         super().__init__(samples, classes, variety)
-        self._share = share
+        self._share, self._furniture = share, furniture
         self.decoys = decoys if variety else ()  # They come from training images, so validation gets none.
         self._troupes = [[each for each in cutouts if (each.label, each.overhead) == kind[:2]] for kind in CAST]
 
@@ -52,15 +53,21 @@ class Staged(Shrunken):
             canvas[:] = canvas * np.float32(detail) + (ground * (1 - detail)).astype(np.float32)
         person = float(np.exp(rng.uniform(np.log(1.4 * SMALLEST), np.log(min(0.75 * LARGEST, 0.6 * side)))))
         figures, feet = [], rng.uniform(0, side, 2)
-        for kind in rng.choice(len(CAST), 2 + rng.poisson(min(14, 1.6 * side / person)), p=[row[2] for row in CAST]):
-            cutout = self._troupes[kind][rng.integers(len(self._troupes[kind]))]
-            figure = _posed(cutout, min(LARGEST, person * CAST[kind][3] * rng.uniform(0.8, 1.25)), rng)
+        for cutout, people in self._cast(min(14, 1.6 * side / person), rng):
+            figure = _posed(cutout, min(LARGEST, person * people * rng.uniform(0.8, 1.25)), rng)
             height, width = figure.shape[:2]
             in_company = rng.random() < 0.25
             anywhere = rng.uniform((0.2 * width, 0.8 * height), (side - 0.2 * width, side + 0.2 * height))
             feet = feet + rng.normal(0, (width, 0.2 * height)) if in_company else anywhere
             figures.append((round(feet[1]), round(feet[0] - width / 2), figure, cutout.label))
         return _painted(canvas, sorted(figures, key=lambda each: each[0]), rng)
+
+    def _cast(self, room: float, rng: Generator) -> Iterator[tuple[Cutout, float]]:
+        """About `room` cut-outs, and half as much furniture, each with its length in people."""
+        for kind in rng.choice(len(CAST), 2 + rng.poisson(room), p=[row[2] for row in CAST]):
+            yield self._troupes[kind][rng.integers(len(self._troupes[kind]))], CAST[kind][3]
+        for _ in range(rng.poisson(room / 2) if self._furniture else 0):
+            yield self._furniture[rng.integers(len(self._furniture))], rng.uniform(0.6, 1.2)
 
 
 def _posed(cutout: Cutout, length: float, rng: Generator) -> Pixels:
