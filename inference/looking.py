@@ -44,7 +44,7 @@ def look(model: Model, picture: Picture, regions: list[Region], tile: int, setti
             width, height = region.size
             canvas[y : y + height, x : x + width] = resized(picture.crop(*region.box), region.size)
             slots.append((x, y, x + width, y + height))
-        found = decode(model.run(canvas), settings)
+        found = decode(model.run(canvas), settings, model.card.confidence)
         parts.append(_unpacked(found, as_boxes(slots), [regions[index] for index in sheet.corners], picture))
     return Sightings.joined(parts)
 

@@ -11,16 +11,18 @@ from inference.settings import Settings, Suppression
 MOST_CANDIDATES = 4000  # Of one pass of the network; the weakest are dropped beyond this.
 WORTH_VOTING = 0.15
 RUNNER_UP_WEIGHT = 0.4
+SAME_BOX = 0.7  # IoU. A rider and the bicycle overlap less.
 
 
-def decode(predictions: Floats, settings: Settings) -> Detections:
-    """The objects in one picture's (4 + classes, candidates) output."""
+def decode(predictions: Floats, settings: Settings, confidence: float = 1.0) -> Detections:
+    """The objects in one picture's (4 + classes, candidates) output. Runner-up classes score under `confidence`."""
     best = predictions[4:].max(axis=0)
     likely, best = predictions[:, best >= settings.floor], best[best >= settings.floor]
     classes, picked = np.nonzero(likely[4:] >= settings.floor)
     scores = likely[4 + classes, picked]
     # What is probably a car may be a van. That is reported too, but too weakly to show as a second object.
-    scores = np.where(scores < best[picked], settings.floor + (scores - settings.floor) * RUNNER_UP_WEIGHT, scores)
+    weight = min(RUNNER_UP_WEIGHT, max(confidence - settings.floor, 0))
+    scores = np.where(scores < best[picked], settings.floor + (scores - settings.floor) * weight, scores)
     if len(picked) > MOST_CANDIDATES:
         strongest = np.argpartition(-scores, MOST_CANDIDATES)[:MOST_CANDIDATES]
         classes, picked, scores = classes[strongest], picked[strongest], scores[strongest]
@@ -39,6 +41,12 @@ def suppress(found: Detections, settings: Settings) -> Detections:
     rectangles = np.hstack([found.boxes[:, :2], sides(found.boxes)]).astype(np.float64)
     kept = cv2.dnn.NMSBoxesBatched(rectangles, found.scores, found.classes, 0, settings.iou)  # type: ignore[arg-type]
     return found[np.asarray(kept, np.int64)]
+
+
+def without_runners_up(found: Detections) -> Detections:
+    """Drop each box that repeats a stronger one under another class."""
+    repeats = (iou(found.boxes, found.boxes) > SAME_BOX) & (found.classes[:, None] != found.classes)
+    return found[~(repeats & (found.scores[:, None] < found.scores)).any(axis=1)]
 
 
 def _survivors_by_distance(found: Detections, threshold: float) -> NDArray[np.int64]:

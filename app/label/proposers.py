@@ -50,7 +50,7 @@ def sources() -> list[Source]:
 
 
 class ModelProposer:
-    """A model from the library, run in tiles at full resolution where the image is large."""
+    """A model from the library, run in tiles at its own scale where the image is large."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -65,8 +65,9 @@ class ModelProposer:
     def propose(self, image: Path, rgb: Pixels) -> list[Proposal]:
         from inference.settings import Settings
         from inference.stills import detect_still
+        from inference.suppression import without_runners_up
 
-        found = detect_still(self._model, Still(rgb), Settings()).above(LOWEST_SCORE)
+        found = without_runners_up(detect_still(self._model, Still(rgb), Settings()).above(LOWEST_SCORE))
         return [
             Proposal(Annotation(self._model.classes[index], tuple(box), model=self._name), score)
             for box, score, index in zip(found.boxes.tolist(), found.scores.tolist(), found.classes, strict=True)

@@ -62,3 +62,11 @@ def test_a_model_with_a_scale_of_its_own_sees_fewer_pixels_and_reports_in_the_pi
     monkeypatch.setattr(model, "run", lambda canvas: canvases.append(canvas.size) or run(canvas))
     assert len(people_at(detect_still(model, Still(picture), Settings(mode)), model, box)) == 1
     assert sum(canvases) < 0.5 * picture.size
+
+
+@pytest.mark.parametrize("confidence", [0.15, 0.25, 0.5])
+def test_an_object_of_doubtful_class_is_shown_once_at_any_models_own_confidence(model, confidence, monkeypatch):
+    monkeypatch.setattr(model, "card", replace(model.card, confidence=confidence))
+    monkeypatch.setattr(model, "run", lambda _: np.array([[50, 50, 20, 10, 0, 0, 0, 0.9, 0.85]], np.float32).T)
+    found = detect_still(model, Still(ground(128, 96)), Settings())
+    assert found.classes.tolist() == [3, 4] and found.above(confidence).classes.tolist() == [3]

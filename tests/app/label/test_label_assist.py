@@ -160,3 +160,14 @@ def test_a_frame_sent_from_review_waits_in_the_open_dataset(user, folder, video)
 def test_new_frames_never_join_the_held_out_images(folder):
     folder.image("images/test/a"), folder.image("images/train/b")
     assert frame_folder(folder.path) == folder.path / "images/train"
+
+
+def test_an_object_of_doubtful_class_is_proposed_once_and_a_rider_apart_from_the_bicycle(monkeypatch, tmp_path):
+    candidates = [
+        [30, 50, 20, 10, 0, 0, 0, 0.9, 0.8],
+        [90, 40, 10, 30, 0.7, 0, 0, 0, 0],
+        [90, 48, 14, 24, 0, 0.6, 0, 0, 0],
+    ]
+    monkeypatch.setattr("inference.model.Model.run", lambda *_: np.array(candidates, np.float32).T)
+    found = proposers.ModelProposer("improved").propose(tmp_path / "a.png", np.zeros((96, 128, 3), np.uint8))
+    assert [each.annotation.label for each in found] == ["car", "person", "bicycle"]
