@@ -105,7 +105,8 @@ class Teacher:
     def _objects(self, predictions: Floats) -> Detections:
         scores = (self._merge @ predictions[4:]).clip(0, 1) ** self._exponent
         if isinstance(self._model, Model):
-            return decode(np.vstack([predictions[:4], scores]), self._settings)
+            best = scores * (scores == scores.max(axis=0))  # A runner-up would get a track, and a label, of its own.
+            return decode(np.vstack([predictions[:4], best]), self._settings)
         middles, halves = predictions[:2].T, predictions[2:4].T / 2
         found = Detections.of(
             np.hstack([middles - halves, middles + halves]), scores.max(axis=0), scores.argmax(axis=0)

@@ -13,10 +13,14 @@ from core.errors import UserError
 from core.origin import read_origin
 from footage.encode import write_video
 from footage.video import Video
+from inference.model import Model
+from resources import STARTER_MODELS
 from training.coco_classes import COCO_CLASSES
+from training.teaching.cleaning import Look, clean
 from training.teaching.labelling import Labelling
 from training.teaching.moments import choose_moments
 from training.teaching.syllabus import syllabus, worth_training
+from training.teaching.teacher import Teacher
 
 SIZE = (640, 240)
 STANDING = (600, 200, 610, 220)
@@ -102,3 +106,14 @@ def test_a_class_seen_only_as_one_parked_car_is_left_as_the_student_knows_it(tmp
     dataset = Dataset(tmp_path, ("person", "car"), tuple(Sample(tmp_path, SIZE, each) for each in objects))
     assert worth_training(dataset, ["person", "car"]) == ("person",)
     assert worth_training(dataset, ["person"]) == ("person", "car")
+
+
+def test_a_library_model_that_wavers_between_two_classes_teaches_one_label(monkeypatch):
+    model, looks = Model(STARTER_MODELS["improved"]), []
+    teacher = Teacher(model, "improved", {"car": ["car"], "bus": ["bus"]})
+    for step, (car, bus) in enumerate([(0.9, 0.8), (0.8, 0.9), (0.9, 0.8), (0.8, 0.9)]):
+        output = np.array([[50 + step, 50, 40, 20, 0, 0, 0, car, bus]], np.float32).T
+        monkeypatch.setattr(model, "run", lambda _, output=output: output)
+        found = teacher.look(np.zeros((96, 128, 3), np.uint8), teacher.regions((128, 96), 1))
+        looks.append(Look(step / 5, found, np.zeros(len(found), bool), as_boxes([0, 0, 128, 96]), found.boxes))
+    assert [len(labels.objects) for labels in clean([looks], [])] == [1] * 4
