@@ -44,7 +44,8 @@ def starting_point(start: str | None, architecture: Architecture | None, recipe:
     if (architecture is Architecture.V4_TINY) != (card.network == Architecture.V4_TINY):
         raise FileError(path, f"a {architecture} network cannot start from a {card.network} model")
     options = replace(NetworkOptions.from_record(card.options), drop_block=0.0)
-    return path, replace(recipe, architecture=architecture, options=options, scale=card.scale)
+    scale = recipe.scale if recipe.whole_images else card.scale  # Whole images are sized by the crop alone.
+    return path, replace(recipe, architecture=architecture, options=options, scale=scale)
 
 
 def make_plan(dataset: Dataset, folder: Path, recipe: Recipe, start: Path | None, warn: Callable[[str], None]) -> Plan:

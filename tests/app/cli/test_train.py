@@ -127,3 +127,11 @@ def test_a_models_scale_is_chosen_from_its_objects_and_kept_by_its_heirs(farwatc
     for name, start in runs.items():
         farwatch("train", cones, "--out", tmp_path / name, *quick, "--from", *start)
     assert [Model(tmp_path / name / "model.onnx").card.scale for name in runs] == [0.5, 0.8, 0.8]
+
+
+def test_a_model_tuned_on_whole_images_does_not_keep_a_scale_that_they_were_not_given(farwatch, cones, tmp_path):
+    quick = ("--steps", 1, "--arch", "v4-tiny", "--crop", 64, "--batch", 2, "--optimiser", "sgd")
+    parent, heir = (tmp_path / name / "model.onnx" for name in ("parent", "heir"))
+    farwatch("train", cones, "--out", parent.parent, *quick, "--scale", 0.5)
+    farwatch("train", cones, "--out", heir.parent, *quick, "--preset", "paper", "--from", parent)
+    assert [Model(path).card.scale for path in (parent, heir)] == [0.5, 1]
