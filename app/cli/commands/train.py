@@ -10,6 +10,7 @@ from app.cli import datasets
 from app.cli.console import say
 from app.cli.narration import Event, reporter
 from app.cli.options import StartOption
+from core.errors import UserError
 from training.recipe import PRESETS, Activation, Architecture, Optimiser, Preset
 
 
@@ -63,6 +64,8 @@ def command(
         if resume and (out / PLAN_NAME).exists():
             return Plan.load(out)
         start_file, recipe = starting_point(start, arch, PRESETS[preset])
+        if recipe.whole_images and scale not in (None, 1):
+            raise UserError(f"the {preset} preset shrinks whole images to the crop size, so it takes no scale")
         network = _given(
             activation=activation, cbam_reduction=cbam_reduction, cbam_kernel=cbam_kernel, drop_block=drop_block
         )

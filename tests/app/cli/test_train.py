@@ -135,3 +135,5 @@ def test_a_model_tuned_on_whole_images_does_not_keep_a_scale_that_they_were_not_
     farwatch("train", cones, "--out", parent.parent, *quick, "--scale", 0.5)
     farwatch("train", cones, "--out", heir.parent, *quick, "--preset", "paper", "--from", parent)
     assert [Model(path).card.scale for path in (parent, heir)] == [0.5, 1]
+    refused = farwatch("train", cones, "--out", tmp_path / "both", *quick, "--preset", "paper", "--scale", 0.5)
+    assert refused.status and "takes no scale" in refused.err

@@ -148,6 +148,7 @@ def test_advanced_settings_reach_the_trainer(qtbot, train, held):
         "preset": "Paper",
         "suppression": "D",
         "crop": "250",
+        "scale": "1",
         "drop-block": "0,1",
         "batch": "1",
     }.items():
@@ -157,7 +158,7 @@ def test_advanced_settings_reach_the_trainer(qtbot, train, held):
     for _ in range(2):
         qtbot.mouseClick(train.panel.train, LEFT)
     (job,) = train.queue.jobs
-    assert job.options == ["--arch=p2", "--drop-block=0.1", "--preset=paper", "--batch=2", "--crop=256"]
+    assert job.options == ["--arch=p2", "--drop-block=0.1", "--preset=paper", "--batch=2", "--crop=256", "--scale=1"]
     assert job.scoring == ["--suppression=diou"]
 
 
