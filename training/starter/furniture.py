@@ -94,7 +94,7 @@ def _stand(sketch: Sketch) -> None:
     joint, spread, width = rng.uniform(0.1, 0.45), rng.uniform(0.12, 0.32), rng.uniform(0.015, 0.04)
     for foot in ((-spread, rng.uniform(0.85, 1)), (spread, rng.uniform(0.85, 1)), (rng.normal(0, 0.06), 1)):
         sketch.stroke([(0, 0.05), (0, joint), foot], width, metal)
-    sketch.band(0, rng.uniform(0.06, 0.2), *rng.uniform(0.06, 0.22, 2), sketch.paint())
+    sketch.band(0, rng.uniform(0.06, 0.2), rng.uniform(0.06, 0.22), rng.uniform(0.06, 0.22), sketch.paint())
 
 
 def _character(sketch: Sketch) -> None:
@@ -110,8 +110,8 @@ def _character(sketch: Sketch) -> None:
 
 def _letter(sketch: Sketch) -> None:
     rng = sketch.rng
-    letter = str(rng.choice(LETTERS))
-    cv2.putText(sketch.pixels, letter, (12, SIDE - 15), cv2.FONT_HERSHEY_DUPLEX, 3, sketch.paint(), rng.integers(3, 14))
+    letter, ink, weight = str(rng.choice(LETTERS)), sketch.paint(), int(rng.integers(3, 14))
+    cv2.putText(sketch.pixels, letter, (12, SIDE - 15), cv2.FONT_HERSHEY_DUPLEX, 3, ink, weight)
 
 
 KINDS = (_cone, _bollard, _bollard, _bin, _sign, _sign, _stand, _character, _letter)

@@ -67,7 +67,7 @@ class Staged(Shrunken):
         for kind in rng.choice(len(CAST), 2 + rng.poisson(room), p=[row[2] for row in CAST]):
             yield self._troupes[kind][rng.integers(len(self._troupes[kind]))], CAST[kind][3]
         for _ in range(rng.poisson(room / 2) if self._furniture else 0):
-            yield self._furniture[rng.integers(len(self._furniture))], rng.uniform(0.6, 1.2)
+            yield self._furniture[int(rng.integers(len(self._furniture)))], rng.uniform(0.6, 1.2)
 
 
 def _posed(cutout: Cutout, length: float, rng: Generator) -> Pixels:
