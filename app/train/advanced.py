@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from converters.reports import count_of
+from inference.card import LEAST_SCALE
 from inference.settings import Mode, Settings, Suppression
 from training.recipe import PRESETS, Activation, Architecture, NetworkOptions, Optimiser, Preset, Recipe
 from widgets.train.forms import Choice, Field, Number
@@ -48,7 +49,9 @@ def training_fields(models: Sequence[str]) -> dict[str, list[Field]]:
             Number("epochs", "Epochs", "Takes the place of “How long”", "As the preset", 1, 100_000),
             Number("batch", "Batch", f"Crops in a step: {usual.batch} by default", "As the preset", 2, 4096),
             Number("crop", "Crop size", f"In pixels: {usual.crop} by default", "As the preset", 64, 2048, 32),
-            Number("scale", "Picture scale", "Below 1 is faster, but loses tiny objects", "Automatic", 0.25, 1, 0.01),
+            Number(
+                "scale", "Picture scale", "Below 1 is faster, but loses tiny objects", "Automatic", LEAST_SCALE, 1, 0.01
+            ),
             Choice(
                 "optimiser", "Optimiser", f"{usual.optimiser.title()} by default", _named(Optimiser, "As the preset")
             ),

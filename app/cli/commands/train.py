@@ -11,6 +11,7 @@ from app.cli.console import say
 from app.cli.narration import Event, reporter
 from app.cli.options import StartOption
 from core.errors import UserError
+from inference.card import LEAST_SCALE
 from training.recipe import PRESETS, Activation, Architecture, Optimiser, Preset
 
 
@@ -26,7 +27,9 @@ def command(
     preset: Annotated[Preset, typer.Option(help="paper: whole 640 px images, SGD, 300 epochs.")] = Preset.DEFAULT,
     batch: Annotated[int | None, typer.Option(min=2, max=4096, help="Crops in a step.")] = None,
     crop: Annotated[int | None, typer.Option(min=64, max=2048, help="Side of a crop: a multiple of 32.")] = None,
-    scale: Annotated[float | None, typer.Option(min=0.25, max=1, help="Shrinks pictures; chosen for you.")] = None,
+    scale: Annotated[
+        float | None, typer.Option(min=LEAST_SCALE, max=1, help="Shrinks pictures; chosen for you.")
+    ] = None,
     optimiser: Annotated[Optimiser | None, typer.Option(help="muon by default.")] = None,
     augmentation: Annotated[float | None, typer.Option(min=0, max=2, help="1 by default; 0 is none.")] = None,
     activation: Annotated[Activation | None, typer.Option(help="leaky-relu, or that of --from.")] = None,
